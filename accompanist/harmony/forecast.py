@@ -4,7 +4,7 @@ import numpy as np
 
 from accompanist.harmony.vocabulary import CHORDS, SAME_FAMILY, chord_number
 from accompanist.music.chords import Chord, Quality, tonic_chord
-from accompanist.music.keys import Key
+from accompanist.music.keys import Key, Mode
 from accompanist.network.graph import Floats
 
 _SHOWN = 3
@@ -45,7 +45,7 @@ class KeyEstimator:
         tonic = int(self._signatures.argmax())
         staying = 1.5 if self.key.minor else -1.5
         minor = bool(_MINOR_SIGNS[tonic] @ self._chords + staying > 0)
-        self.key = Key((tonic + 9 * minor) % 12, minor)
+        self.key = Key((tonic + 9 * minor) % 12, Mode.plain(minor))
 
 
 def likeliest(chords: Floats) -> tuple[tuple[Chord, float], ...]:

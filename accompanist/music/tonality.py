@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from statistics import correlation
 
-from accompanist.music.keys import Key
+from accompanist.music.keys import Key, Mode
 from accompanist.music.score import ChordSpan, Note, pitch_class_weights
 
-KEYS = tuple(Key(tonic, minor) for minor in (False, True) for tonic in range(12))
+KEYS = tuple(Key(tonic, mode) for mode in (Mode.MAJOR, Mode.MINOR) for tonic in range(12))
 # How much each degree is expected to sound, in major and in minor. The minor has both sevenths.
 _OVER_A_PIECE = (5, 0, 3, 0, 4, 2.5, 0.3, 4.7, 0, 3, 0.2, 2.5), (5, 0, 3, 4, 0, 3, 0, 4.7, 2, 0.5, 2.5, 1)
 # Krumhansl and Kessler's probe-tone ratings, which weigh the tonic triad more and the scale less.
@@ -28,7 +28,7 @@ def passage_key(weights: Sequence[float]) -> Key:
 
 def major_or_minor(notes: Sequence[Note], chords: Sequence[ChordSpan], signature: Key) -> Key:
     """The likelier of the two keys that share a signature."""
-    pair = Key(signature.major_tonic), Key((signature.major_tonic + 9) % 12, minor=True)
+    pair = Key(signature.major_tonic), Key((signature.major_tonic + 9) % 12, Mode.MINOR)
     return max(pair, key=_fits(notes, chords, signature).__getitem__)
 
 

@@ -12,7 +12,7 @@ from accompanist.errors import AccompanistError, UsageError
 from accompanist.files.midi.writer import midi_bytes
 from accompanist.files.musicxml.writer import musicxml_bytes
 from accompanist.files.notation.bars import fermatas
-from accompanist.music.keys import Key
+from accompanist.music.keys import Key, Mode
 from accompanist.music.score import Note, Part, Score
 from accompanist.network.store import load_network, save_network
 from accompanist.training.chorale import bach_folder
@@ -72,7 +72,7 @@ def test_music21_reads_a_minor_setting_with_sharp_leading_notes():
 
 
 def test_the_key_may_be_named():
-    assert four_part(HYMN, key="e minor").key == four_part(HYMN, key=Key(4, True)).key == Key(4, True)
+    assert four_part(HYMN, key="e minor").key == four_part(HYMN, key=Key(4, Mode.MINOR)).key == Key(4, Mode.MINOR)
     with pytest.raises(UsageError, match="not a key"):
         four_part(HYMN, key="H")
 

@@ -9,7 +9,7 @@ from accompanist.band.form import FormState, Section
 from accompanist.errors import UsageError
 from accompanist.harmony.outlook import ExpectedNote, Outlook
 from accompanist.music.chords import Chord, Quality
-from accompanist.music.keys import Key
+from accompanist.music.keys import Key, Mode
 from accompanist.music.meter import Beat, Meter
 from accompanist.settings.band import BandSettings
 from tests.band.stage import METERS, STYLES, C, Stage, of, places
@@ -43,7 +43,7 @@ def test_every_part_plays_in_every_meter_and_variation(style):
 
 
 @pytest.mark.parametrize("style", STYLES)
-@pytest.mark.parametrize("key", [Key(2), Key(5, minor=True)])
+@pytest.mark.parametrize("key", [Key(2), Key(5, Mode.MINOR)])
 def test_the_intro_gives_the_key_and_the_ending_closes_on_it(style, key):
     stage = Stage(style, "3/4", key=key)
     stage.band.go_to(Section.INTRO)

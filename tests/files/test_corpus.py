@@ -9,7 +9,7 @@ from accompanist.files.corpora.corpus import read_corpus
 from accompanist.files.corpora.lead_sheets import read_lead_sheet
 from accompanist.files.midi.writer import midi_bytes
 from accompanist.files.read import read_score
-from accompanist.music.keys import Key
+from accompanist.music.keys import Key, Mode
 from accompanist.music.meter import Meter
 from accompanist.music.score import Note, Part, Score
 
@@ -33,7 +33,7 @@ def only_sheet(tmp_path, data):
 def test_a_chord_track_is_named_and_the_key_found():
     sheet = read_lead_sheet(song(range(0, 16, 4)))
     assert [span.chord.symbol() for span in sheet.chords] == ["Am", "Dm", "E", "Am"]
-    assert (sheet.key, sheet.melody[1].pitch) == (Key(9, minor=True), 74)
+    assert (sheet.key, sheet.melody[1].pitch) == (Key(9, Mode.MINOR), 74)
 
 
 def test_bar_lines_are_moved_to_the_chords_and_a_short_bar_is_found(tmp_path):

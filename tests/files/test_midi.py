@@ -13,7 +13,7 @@ from accompanist.files.midi.chunks import chunk
 from accompanist.files.midi.pretty import to_pretty_midi
 from accompanist.files.midi.writer import meta, midi_bytes
 from accompanist.files.read import read_score
-from accompanist.music.keys import Key
+from accompanist.music.keys import Key, Mode
 from accompanist.music.meter import Meter
 from accompanist.music.score import PITCH_BEND, ChordSpan, Control, Note, Part, Score
 from accompanist.music.symbols import parse_chord
@@ -29,7 +29,7 @@ SONG = Score(
     ),
     Timeline(((0.0, 100.0), (4.0, 60.0)), ((0.0, Meter()), (4.0, Meter(6, 8)))),
     (ChordSpan(0, 2, parse_chord("Cm")), ChordSpan(4, 8, parse_chord("G7/B"))),
-    Key(0, minor=True),
+    Key(0, Mode.MINOR),
     "Señora 歌",
 )
 

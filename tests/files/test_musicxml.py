@@ -12,7 +12,7 @@ from accompanist.files.musicxml.writer import compressed, musicxml_bytes
 from accompanist.files.notation.bars import fermatas
 from accompanist.files.read import read_score, read_scores
 from accompanist.music.chords import Chord, Quality
-from accompanist.music.keys import Key
+from accompanist.music.keys import Key, Mode
 from accompanist.music.meter import Meter
 from accompanist.music.score import ChordSpan, Note, Part, Score
 from accompanist.music.timeline import Timeline
@@ -51,7 +51,7 @@ def heard(score):
 def test_a_chorale_is_read_and_written_as_music21_has_it(tmp_path):
     score = read_score(CHORALE)
     assert heard(score) == heard_by_music21(CHORALE)
-    assert (score.key, score.parts[0].notes[0].start, fermatas(score)[:2]) == (Key(6, minor=True), 3, (6, 10))
+    assert (score.key, score.parts[0].notes[0].start, fermatas(score)[:2]) == (Key(6, Mode.MINOR), 3, (6, 10))
     (tmp_path / "a.mxl").write_bytes(compressed(musicxml_bytes(score)))
     assert read_score(tmp_path / "a.mxl") == score
     ours, his = (music21.converter.parse(path, forceSource=True) for path in (tmp_path / "a.mxl", CHORALE))
@@ -100,7 +100,7 @@ def test_chords_drums_and_users_text_come_back():
         ChordSpan(2 * n, 2 * n + 2, Chord(n % 12, quality, (n + 7) % 12)) for n, quality in enumerate(Quality)
     )
     last = ChordSpan(30, 32, Chord(9))
-    score = solo((0, 32, 60), chords=(*chords[:3], *chords[4:], last), key=Key(2, minor=True), title='<b> & "x"\x07')
+    score = solo((0, 32, 60), chords=(*chords[:3], *chords[4:], last), key=Key(2, Mode.MINOR), title='<b> & "x"\x07')
     score = replace(score, parts=(*score.parts, Part("</a>", (Note(0, 1, 36), Note(1, 2, 42)), channel=9)))
     back = read_score(musicxml_bytes(score))
     assert (back.parts, back.chords, back.title) == (score.parts, score.chords, '<b> & "x"')

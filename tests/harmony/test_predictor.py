@@ -9,7 +9,7 @@ from accompanist.harmony.memory.file import add_to_memory
 from accompanist.harmony.memory.rehearsal import ROOM
 from accompanist.harmony.predictor import ChordPredictor
 from accompanist.music.chords import Chord, Quality
-from accompanist.music.keys import Key
+from accompanist.music.keys import Key, Mode
 from accompanist.music.meter import Beat, Meter
 from accompanist.music.symbols import parse_chord
 from accompanist.music.timeline import Timeline
@@ -40,7 +40,7 @@ def test_every_key_is_treated_alike(shift):
     assert moved[4:] == [chord.transposed(shift) for chord in plain[4:]]
 
 
-@pytest.mark.parametrize(("tune", "key"), [(TWINKLE, Key(3)), (KOROBEINIKI, Key(0, minor=True))])
+@pytest.mark.parametrize(("tune", "key"), [(TWINKLE, Key(3)), (KOROBEINIKI, Key(0, Mode.MINOR))])
 def test_it_finds_the_key(tune, key):
     predictor = new_predictor()
     accompany(predictor, notes(tune, 3))

@@ -2,7 +2,7 @@ import mir_eval
 import pytest
 
 from accompanist.music.chords import Chord, Quality
-from accompanist.music.keys import Key
+from accompanist.music.keys import Key, Mode
 
 
 @pytest.mark.parametrize("quality", Quality)
@@ -19,7 +19,7 @@ def test_mir_eval_reads_our_labels_as_our_tones(quality):
     [
         (Chord(1, Quality.MINOR7), Key(9), "C#m7", "iii7"),
         (Chord(1), Key(5), "Db", "bVI"),
-        (Chord(11, Quality.HALF_DIMINISHED), Key(9, minor=True), "Bm7b5", "iiø7"),
+        (Chord(11, Quality.HALF_DIMINISHED), Key(9, Mode.MINOR), "Bm7b5", "iiø7"),
         (Chord(2, Quality.DOMINANT7, 6), Key(7), "D7/F#", "V7"),
     ],
 )

@@ -2,7 +2,7 @@ import pytest
 from music21 import key, pitch
 
 from accompanist.music.fifths import letter_and_alter, pitch_class_at, place_from, place_of, signature_alters
-from accompanist.music.keys import Key
+from accompanist.music.keys import Key, Mode
 
 
 def test_every_spelling_has_one_place():
@@ -19,4 +19,6 @@ def test_key_signatures_agree_with_music21(sharps):
     altered = {note.step: note.alter for note in theirs.alteredPitches}
     assert signature_alters(sharps) == dict.fromkeys("ABCDEFG", 0) | altered
     for mode in ("major", "minor"):
-        assert Key.of_signature(sharps, mode == "minor") == Key(theirs.asKey(mode).tonic.pitchClass, mode == "minor")
+        assert Key.of_signature(sharps, Mode[mode.upper()]) == Key(
+            theirs.asKey(mode).tonic.pitchClass, Mode.plain(mode == "minor")
+        )

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from accompanist.errors import AccompanistError, UsageError
-from accompanist.music.keys import Key
+from accompanist.music.keys import Key, Mode
 from accompanist.settings import Settings, load_settings
 from tools.config_reference import config_text
 
@@ -34,15 +34,15 @@ def test_flags_win_over_the_file_as_windows_saves_it(tmp_path):
 @pytest.mark.parametrize(
     ("text", "key"),
     [
-        ("f# minor", Key(6, True)),
-        ("F♯m", Key(6, True)),
+        ("f# minor", Key(6, Mode.MINOR)),
+        ("F♯m", Key(6, Mode.MINOR)),
         ("Bb", Key(10)),
         ("B♭", Key(10)),
-        ("bb minor", Key(10, True)),
+        ("bb minor", Key(10, Mode.MINOR)),
         ("BB MAJOR", Key(10)),
         (" E flat major ", Key(3)),
-        ("Bm", Key(11, True)),
-        ("C-sharp min", Key(1, True)),
+        ("Bm", Key(11, Mode.MINOR)),
+        ("C-sharp min", Key(1, Mode.MINOR)),
     ],
 )
 def test_keys_as_people_type_them(text, key):

@@ -97,7 +97,7 @@ class ChoraleDecoder:
         chords = name_chords(voicings, self._key)
         costs = 8.0 * np.maximum(lower[:, 0] - lowest, 0) + 4.0 * np.maximum(soprano - lower[:, 0] - 12, 0)
         costs += 1.0 * (np.diff(voicings) == 0).sum(axis=1)
-        for leading_note in {11, *(set(range(12)) - set(Key(0, self._key.minor).scale))}:
+        for leading_note in {11, *(set(range(12)) - set(self._key.mode.steps))}:
             costs += 4.0 * (((voicings - self._key.tonic) % 12 == leading_note).sum(axis=1) > 1)
         if self._chord_nodes:
             costs += FORBIDDEN * (chords == NO_CHORD)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from itertools import cycle, islice
 
-from accompanist.music.keys import Key
+from accompanist.music.keys import Key, Mode
 
 PHRASE_BARS = 4
 
@@ -27,7 +27,7 @@ class Phrase:
 def lay_out(bars: int, key: Key) -> list[Phrase]:
     """Bars that do not fill a phrase lengthen the last one."""
     second = Key(key.major_tonic) if key.minor else key.transposed(7)
-    remote = key.transposed(5) if key.minor else Key((key.tonic + 9) % 12, minor=True)
+    remote = key.transposed(5) if key.minor else Key((key.tonic + 9) % 12, Mode.MINOR)
     question, answer = _period("main", key)
     development = [
         Phrase("away", remote, Cadence.FULL, dialogue=True),

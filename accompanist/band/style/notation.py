@@ -9,7 +9,7 @@ from typing import Any
 
 from accompanist.music.chords import Chord, Quality
 from accompanist.music.events import BASS, CHORDS
-from accompanist.music.keys import Key
+from accompanist.music.keys import Key, Mode
 from accompanist.settings.table import did_you_mean
 
 HOLD, REST, EXTRA = "-", ".", "?"
@@ -94,6 +94,6 @@ def _bars(text: Any, max_bars: int, example: str) -> Lane:
 
 @cache
 def _numerals(minor: bool) -> dict[str, Chord]:
-    key = Key(0, minor)
+    key = Key(0, Mode.plain(minor))
     chords = (Chord(root, quality) for root in range(12) for quality in Quality)
     return {chord.numeral(key): chord for chord in chords}

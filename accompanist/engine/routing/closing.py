@@ -2,7 +2,7 @@
 
 from accompanist.engine.components import Components
 from accompanist.music.chords import Chord, tonic_chord
-from accompanist.music.keys import Key
+from accompanist.music.keys import Key, Mode
 from accompanist.music.meter import Beat
 
 
@@ -19,9 +19,9 @@ def close_if_finished(components: Components, beat: Beat) -> None:
 def final_chord(pitch_class: int, sounding: Chord | None, key: Key) -> Chord | None:
     """The tonic chord, if the tune can end on this note. The guessed key may be a neighbour of the true one."""
     tonic = tonic_chord(key)
-    relative = tonic_chord(Key.of_signature(key.sharps, not key.minor))
+    relative = tonic_chord(Key.of_signature(key.sharps, Mode.plain(not key.minor)))
     if pitch_class in (tonic.root, relative.root):
         return tonic if pitch_class == tonic.root else relative
     if sounding and sounding.root == pitch_class != (key.tonic + 7) % 12:
-        return tonic_chord(Key(*sounding.family))
+        return tonic_chord(Key(sounding.root, Mode.plain(sounding.quality.minor_third)))
     return tonic if sounding and sounding.family == tonic.family and pitch_class in tonic.tones else None

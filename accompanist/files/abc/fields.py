@@ -6,7 +6,7 @@ from typing import NamedTuple
 from accompanist.files.timelines import usable_meter
 from accompanist.music.chords import Chord
 from accompanist.music.fifths import pitch_class_at, place_of, signature_alters
-from accompanist.music.keys import Key
+from accompanist.music.keys import Key, Mode
 from accompanist.music.meter import Meter
 from accompanist.music.symbols import parse_chord
 
@@ -39,7 +39,7 @@ def parse_signature(text: str) -> KeySignature | None:
     accidentals = {} if "exp" in text.lower() else signature_alters(tonic + mode)
     for accidental, name in re.findall(r"(?<![a-z]{3})(\^\^?|__?|=)([A-Ga-g])(?![a-z])", text):
         accidentals[name.upper()] = ACCIDENTALS[accidental]
-    return KeySignature(Key(pitch_class_at(tonic), minor=mode <= -2), accidentals)
+    return KeySignature(Key(pitch_class_at(tonic), Mode.plain(mode <= -2)), accidentals)
 
 
 def parse_shift(text: str) -> int | None:

@@ -14,7 +14,7 @@ from accompanist.files.notation.repeats import ending_numbers, playing_order, si
 from accompanist.files.notation.unfolding import perform
 from accompanist.files.timelines import meter_of_length, usable_meter
 from accompanist.music.chords import Chord
-from accompanist.music.keys import Key
+from accompanist.music.keys import Key, Mode
 from accompanist.music.meter import Meter
 from accompanist.music.pitch import LETTERS
 from accompanist.music.score import DRUM_CHANNEL, Part, Score
@@ -152,7 +152,7 @@ class _PartReader:
             self._part(staff, drums=False)
         if fifths := attributes.findtext("key/fifths"):
             minor = attributes.findtext("key/mode", "").strip() in _MINOR_MODES
-            self.key = Key.of_signature(int(fifths), minor)
+            self.key = Key.of_signature(int(fifths), Mode.plain(minor))
         if (time := attributes.find("time")) is not None:
             self.meter = _meter(time)
         if (transpose := attributes.find("transpose")) is not None:

@@ -5,7 +5,7 @@ import pytest
 
 from accompanist.band.chords.voicing import HIGHEST, LOWEST, ceiling, clashing, colours, movement, voice_by_rule
 from accompanist.music.chords import Chord, Quality
-from accompanist.music.keys import Key
+from accompanist.music.keys import Key, Mode
 from accompanist.music.symbols import parse_chord
 
 KINDS = ("triads", "close", "jazz")
@@ -48,7 +48,7 @@ def test_a_two_five_one_is_rootless_with_ninths():
 
 
 def test_colours_come_from_the_key():
-    assert colours(parse_chord("E7"), Key(9, minor=True)) == (1,)
+    assert colours(parse_chord("E7"), Key(9, Mode.MINOR)) == (1,)
     assert colours(parse_chord("G7"), Key(0)) == (2, 9)
     assert colours(parse_chord("Em7"), Key(0)) == ()
 

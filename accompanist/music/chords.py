@@ -1,15 +1,20 @@
 """Chords, and the three ways we write them: symbols (`F#m7/A`), mir_eval labels (`F#:min7/b3`) and Roman numerals."""
 
+import re
 from dataclasses import dataclass
 from enum import Enum
 from functools import cache
 
-from accompanist.music.keys import Key
-from accompanist.music.pitch import pitch_class_name
+from accompanist.music.colours import FIFTHS, PLAIN, Colour, Colours, coloured_suffix, in_order
+from accompanist.music.fifths import place_from
+from accompanist.music.keys import Key, Mode
+from accompanist.music.pitch import name_at, pitch_class_name
 
 _DEGREES = ("1", "b2", "2", "b3", "3", "4", "b5", "5", "b6", "6", "b7", "7")
 _MAJOR_NUMERALS = ("I", "bII", "II", "bIII", "III", "IV", "#IV", "V", "bVI", "VI", "bVII", "VII")
 _MINOR_NUMERALS = ("I", "bII", "II", "III", "#III", "IV", "#IV", "V", "VI", "#VI", "VII", "#VII")
+# From a chord's root to each interval above it, in fifths.
+_FIFTHS_TO = {0: 0, 2: 2, 3: -3, 4: 4, 5: -1, 6: -6, 7: 1, 8: 8, 9: 3, 10: -2, 11: 5}
 
 
 class Quality(Enum):
@@ -30,6 +35,7 @@ class Quality(Enum):
     MINOR6 = "min6", "m6", (0, 3, 7, 9)
     DOMINANT7_SUS4 = "sus4(b7)", "7sus4", (0, 5, 7, 10)
     MINOR_MAJOR7 = "minmaj7", "mMaj7", (0, 3, 7, 11)
+    POWER = "5", "5", (0, 7)
 
     def __init__(self, label: str, symbol: str, intervals: tuple[int, ...]) -> None:
         self.label = label
@@ -44,40 +50,105 @@ class Chord:
     quality: Quality = Quality.MAJOR
     slash: int | None = None
     """The pitch class in the bass, where that is not the root."""
+    colours: Colours = PLAIN
+    """What it has beyond its quality. `symbols.chord_of` gives the one way to write each set of tones."""
 
     @property
     def bass(self) -> int:
         return self.root if self.slash is None else self.slash
 
     @property
+    def intervals(self) -> tuple[int, ...]:
+        """Semitones above the root, in the order of `tones`."""
+        return tuple(_spelling(self.quality, self.colours)) if self.colours else self.quality.intervals
+
+    @property
     def tones(self) -> tuple[int, ...]:
-        """Pitch classes: root, third (or suspension), fifth, then any sixth or seventh."""
-        return tuple((self.root + step) % 12 for step in self.quality.intervals)
+        """Pitch classes: root, any third (or suspension), fifth, any sixth or seventh, then the extensions."""
+        return tuple([(self.root + step) % 12 for step in self.intervals])
+
+    @property
+    def fifth(self) -> int:
+        """Its pitch class, flat or sharp as it may be."""
+        return self.tones[1 if self.thirdless else 2]
+
+    @property
+    def thirdless(self) -> bool:
+        """It has neither a third nor a suspension in its place."""
+        return self.quality is Quality.POWER or Colour.NO_THIRD in self.colours
+
+    @property
+    def unextended(self) -> "Chord":
+        """Without its ninths, elevenths and thirteenths."""
+        if not self.colours:
+            return self
+        return Chord(self.root, self.quality, self.slash, frozenset(c for c in self.colours if not c.extension))
 
     @property
     def family(self) -> tuple[int, bool]:
         """Root and third, which is what chord accuracy compares."""
         return self.root, self.quality.minor_third
 
+    @property
+    def suffix(self) -> str:
+        """What follows the root in its symbol."""
+        return coloured_suffix(self.quality.symbol, self.colours) if self.colours else self.quality.symbol
+
+    def over(self, bass: int | None) -> "Chord":
+        return Chord(self.root, self.quality, None if bass == self.root else bass, self.colours)
+
     def transposed(self, semitones: int) -> "Chord":
         slash = None if self.slash is None else (self.slash + semitones) % 12
-        return Chord((self.root + semitones) % 12, self.quality, slash)
+        return Chord((self.root + semitones) % 12, self.quality, slash, self.colours)
+
+    def places(self, root_place: int) -> dict[int, int]:
+        """Each tone's place on the line of fifths, given the root's."""
+        spelling = _spelling(self.quality, self.colours)
+        return {(self.root + step) % 12: root_place + fifths for step, fifths in spelling.items()}
 
     def label(self) -> str:
         inversion = "" if self.slash is None else f"/{_DEGREES[(self.slash - self.root) % 12]}"
-        return f"{pitch_class_name(self.root)}:{self.quality.label}{inversion}"
+        kind = _coloured_label(self.quality, self.colours) if self.colours else self.quality.label
+        return f"{pitch_class_name(self.root)}:{kind}{inversion}"
 
     def symbol(self, key: Key | None = None) -> str:
         # Chart readers expect B and E, not the Cb and Fb that the flattest and sharpest keys would give.
-        sharps = max(-2, min(3, key.sharps)) if key else 0
-        slash = "" if self.slash is None else f"/{pitch_class_name(self.slash, sharps)}"
-        return f"{pitch_class_name(self.root, sharps)}{self.quality.symbol}{slash}"
+        sharps = max(-2, min(3, key.sharps + (key.mode is Mode.PHRYGIAN_DOMINANT))) if key else 0
+        root = place_from(self.root, sharps - 4)
+        if self.slash is None:
+            return name_at(root) + self.suffix
+        bass = self.places(root).get(self.slash)
+        if bass is None or not -6 <= bass <= 10:
+            bass = place_from(self.slash, sharps - 4)
+        return f"{name_at(root)}{self.suffix}/{name_at(bass)}"
 
     def numeral(self, key: Key) -> str:
-        numeral = (_MINOR_NUMERALS if key.minor else _MAJOR_NUMERALS)[(self.root - key.tonic) % 12]
+        """Minor counts up its own scale, and the other modes up the major scale of their tonic."""
+        numeral = (_MINOR_NUMERALS if key.mode is Mode.MINOR else _MAJOR_NUMERALS)[(self.root - key.tonic) % 12]
         if not self.quality.minor_third:
-            return numeral + self.quality.symbol
-        return numeral.lower() + self.quality.symbol.replace("m7b5", "ø7").replace("dim", "°").removeprefix("m")
+            return numeral + self.suffix
+        return numeral.lower() + re.sub(r"^m(\d+)b5", r"ø\1", self.suffix).replace("dim", "°").removeprefix("m")
+
+
+@cache
+def _spelling(quality: Quality, colours: Colours) -> dict[int, int]:
+    """The fifths from the root to each tone, by its semitones, in the order of `Chord.tones`."""
+    spelled: dict[int, int] = {}
+    for step in quality.intervals:
+        if step == 7 and colours & FIFTHS:
+            spelled |= {colour.semitones: 1 + 7 * colour.alter for colour in in_order(colours & FIFTHS)}
+        elif step != 4 or Colour.NO_THIRD not in colours:
+            spelled[step] = _FIFTHS_TO[step] - 12 * (step == 9 and quality is Quality.DIMINISHED7)
+    for colour in in_order(colours - {Colour.NO_THIRD}):
+        spelled.setdefault(colour.semitones, _FIFTHS_TO[colour.semitones - colour.alter] + 7 * colour.alter)
+    return spelled
+
+
+def _coloured_label(quality: Quality, colours: Colours) -> str:
+    name, _, own = quality.label.removesuffix(")").partition("(")
+    added = sorted(colours - {Colour.NO_THIRD}, key=lambda colour: (colour.degree, colour.alter))
+    degrees = ["*3"] * (Colour.NO_THIRD in colours) + ["*5"] * bool(colours & FIFTHS) + own.split()
+    return f"{name}({','.join(degrees + [colour.label for colour in added])})"
 
 
 @cache
@@ -85,8 +156,9 @@ def closest_quality(quality: Quality, among: tuple[Quality, ...]) -> Quality:
     """The one with the same third that adds the fewest tones, and then shares the most. The first wins a tie."""
     tones = set(quality.intervals)
 
-    def distance(other: Quality) -> tuple[bool, int, int]:
+    def distance(other: Quality) -> tuple[bool, bool, int, int]:
         return (
+            other is Quality.POWER and quality is not other,
             other.minor_third != quality.minor_third,
             len(set(other.intervals) - tones),
             -len(tones & {*other.intervals}),

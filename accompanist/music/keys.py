@@ -87,6 +87,11 @@ class Key:
     def scale(self) -> tuple[int, ...]:
         return tuple((self.tonic + step) % 12 for step in self.mode.steps)
 
+    @property
+    def ladder(self) -> tuple[int, ...]:
+        """The seven pitch classes on which the band moves by step: the scale, or under a blues the mixolydian."""
+        return Key(self.tonic, Mode.MIXOLYDIAN).scale if self.mode is Mode.BLUES else self.scale
+
     def transposed(self, semitones: int) -> "Key":
         return Key((self.tonic + semitones) % 12, self.mode)
 

@@ -27,7 +27,12 @@ def parse_pitch(text: str) -> int:
 
 def pitch_class_name(pitch_class: int, sharps: int = 0) -> str:
     """The spelling nearest to the key signature with that many sharps (negative for flats)."""
-    letter, alter = letter_and_alter(place_from(pitch_class, sharps - 4))
+    return name_at(place_from(pitch_class, sharps - 4))
+
+
+def name_at(place: int) -> str:
+    """The name of a place on the line of fifths."""
+    letter, alter = letter_and_alter(place)
     return letter + ("#" * alter if alter > 0 else "b" * -alter)
 
 

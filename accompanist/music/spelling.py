@@ -8,11 +8,9 @@ from collections.abc import Collection, Iterable
 
 from accompanist.music.chords import Chord, Quality
 from accompanist.music.fifths import place_from
-from accompanist.music.keys import Key
+from accompanist.music.keys import Key, Mode
 from accompanist.music.recognition import recognise
 
-# From a chord's root to each interval above it, in fifths.
-_INTERVALS = {0: 0, 2: 2, 3: -3, 4: 4, 5: -1, 6: -6, 7: 1, 8: 8, 9: 3, 10: -2, 11: 5}
 _SYMMETRIC = (Quality.DIMINISHED7, Quality.AUGMENTED)
 _HOME_PULL = 2.0
 """The key signature counts for this many notes of a passage."""
@@ -20,13 +18,10 @@ _HOME_PULL = 2.0
 
 def spell_chord(chord: Chord, key: Key) -> dict[int, int]:
     """The spelling of each tone and of the bass, with the root's chosen to keep the whole chord near the key."""
-    steps = [_INTERVALS[interval] for interval in chord.quality.intervals]
-    if chord.quality is Quality.DIMINISHED7:
-        steps[-1] -= 12
-    centre = key.sharps + 2 + key.minor - sum(steps) / len(steps)
-    root = place_from(chord.root, round(centre - 5.5))
-    places = {tone: root + step for tone, step in zip(chord.tones, steps, strict=True)}
-    return {chord.bass: _in_key(chord.bass, key), **places}
+    steps = chord.unextended.places(0).values()
+    centre = key.sharps + 2 + _sharpward(key) - sum(steps) / len(steps)
+    places = chord.places(place_from(chord.root, round(centre - 5.5)))
+    return {chord.bass: place_in_key(chord.bass, key), **places}
 
 
 def spell_note(
@@ -36,31 +31,47 @@ def spell_note(
 
     `nearby` has the pitches of the passage around it, which may have left the key.
     """
-    tone, plain = pitch % 12, _in_key(pitch % 12, key)
-    if chord and tone in chord.tones and not (chord.quality in _SYMMETRIC and tone in key.scale):
+    tone, plain = pitch % 12, place_in_key(pitch % 12, key)
+    if chord and tone in chord.tones and not (chord.quality in _SYMMETRIC and tone in key.ladder):
         return spell_chord(chord, key)[tone]
-    if tone in key.scale or (key.minor and (tone - key.tonic) % 12 in (9, 11)):
+    if _settled(tone, key):
         return plain
     tones = {other % 12 for other in sounding}
     heard = recognise(sounding) if len(tones) > 2 else None
     if heard and set(heard.tones) == tones and heard.quality not in _SYMMETRIC:
         return spell_chord(heard, key)[tone]
     sharps = key.sharps + _drift(nearby, key)
-    lowest = sharps - 3 + key.minor
+    lowest = sharps - 3 + _sharpward(key)
     if following is not None and abs(following - pitch) == 1:
-        goal = _in_key(following % 12, key) if following % 12 in key.scale else place_from(following % 12, lowest)
+        goal = place_in_key(following % 12, key) if following % 12 in key.ladder else place_from(following % 12, lowest)
         leading = goal + 5 * (following - pitch)
-        if sharps - 4 <= leading <= sharps + 9 + key.minor:
+        if sharps - 4 <= leading <= sharps + 9 + _sharpward(key):
             return leading
-    return place_from(tone, lowest)
+    return plain if tone in key.scale else place_from(tone, lowest)
 
 
 def _drift(pitches: Iterable[int], key: Key) -> int:
     """How many fifths these pitches lie to the sharp side of the key: their mean direction on the circle of fifths."""
-    centre = key.sharps + 1.5 + key.minor
+    centre = key.sharps + 1.5 + _sharpward(key)
     pull = _HOME_PULL + sum(rect(1, (7 * pitch - centre) * pi / 6) for pitch in pitches)
     return round(phase(pull) * 6 / pi)
 
 
-def _in_key(pitch_class: int, key: Key) -> int:
-    return place_from(pitch_class, key.sharps - 3 + key.minor)
+def place_in_key(pitch_class: int, key: Key) -> int:
+    lowest = key.sharps - 3 + _sharpward(key)
+    if key.mode is Mode.BLUES and pitch_class in key.scale and key.sharps >= 0:
+        lowest = key.sharps - 6  # The flat fifth, except where that would be a C flat or worse.
+    return place_from(pitch_class, lowest)
+
+
+def _settled(tone: int, key: Key) -> bool:
+    """Whether the key spells it one way, wherever it leads. The blues' flat fifth is a sharp fourth on the way up."""
+    step = (tone - key.tonic) % 12
+    if key.mode is Mode.BLUES:
+        return step in (3, 11) or tone in key.ladder
+    return tone in key.scale or (key.mode is Mode.MINOR and step in (9, 11))
+
+
+def _sharpward(key: Key) -> int:
+    """1 for a mode whose usual accidentals are sharps: a leading note, or the raised third of phrygian dominant."""
+    return int(key.mode in (Mode.MINOR, Mode.PHRYGIAN, Mode.PHRYGIAN_DOMINANT))

@@ -1,13 +1,12 @@
-"""Reading chord symbols as people type them (`F#m7/A`, `B♭Δ`, `C7(b9)`) and mir_eval labels (`F#:min7/b3`).
-
-Colours that `Quality` has no name for (ninths, alterations) are dropped, which leaves the chord beneath them.
-"""
+"""Reading chord symbols as people type them (`F#m7/A`, `B♭Δ`, `C7(b9)`) and mir_eval labels (`F#:min7/b3`)."""
 
 import re
 from collections.abc import Collection
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 from accompanist.music.chords import Chord, Quality
+from accompanist.music.colours import Colour
 from accompanist.music.keys import MAJOR_SCALE
 from accompanist.music.pitch import NAME_PATTERN, parse_pitch_class
 
@@ -22,10 +21,33 @@ _SUFFIX = re.compile(
         (?P<major>(?i:major|maj|ma(?!dd))|M|Δ|j)?
         (?:(?i:dom))?
         (?P<number>13|11|69|[245679])?
-        (?P<colours>(?: (?i:sus)[24]?[79]? | (?i:add|no|omit)[#b]?(?:1[13]?|[2-79]) | (?i:alt|aug|dim) | (?:maj|M)[79]
+        (?P<colours>(?: (?i:sus)[24]?[79]? | (?i:add|no|omit)[#b]?(?:1[013]?|[2-79]) | (?i:alt|aug|dim) | (?:maj|M)[79]
                       | [#b+-]?(?:1[13]|[245679]) | [+-] )*+)""",
     re.VERBOSE,
 )
+_COLOUR = re.compile(r"sus[24]?|maj|m(?=[79])|(add|no|omit)?([#b+-]?)(1[013]?|[2-79])")
+_EXTENSIONS = {colour.semitones: colour for colour in Colour if colour.extension}
+_SHARP_OR_FLAT = {"": 0, "#": 1, "+": 1, "b": -1, "-": -1}
+
+
+@dataclass
+class Steps:
+    """A chord as it is being read, in semitones above its root and within an octave."""
+
+    core: set[int] = field(default_factory=set)
+    """Up to the seventh. These decide its quality."""
+    upper: set[int] = field(default_factory=set)
+    implied: set[int] = field(default_factory=set)
+    """The extensions that a 9, 11 or 13 brings, which give way to altered ones."""
+
+    def add(self, degree: int, alter: int = 0) -> None:
+        """Degrees count up the major scale."""
+        self.implied.discard(degree_semitones(degree) if degree > 7 else 0)
+        (self.upper if degree > 7 else self.core).add((degree_semitones(degree) + alter) % 12)
+
+    def remove(self, degree: int, alter: int = 0) -> None:
+        for steps in (self.upper, self.implied) if degree > 7 else (self.core,):
+            steps.discard((degree_semitones(degree) + alter) % 12)
 
 
 def is_no_chord(text: str) -> bool:
@@ -41,8 +63,74 @@ def parse_chord(text: str) -> Chord:
     return chord
 
 
-def nearest_quality(steps: Collection[int]) -> Quality:
-    """The chord type beneath these semitones above a root."""
+def chord_of(root: int, steps: Steps, bass: int | None = None) -> Chord:
+    """The chord type beneath these steps, with the rest as its colours. A missing root or fifth is put back."""
+    core = steps.core
+    quality = _nearest_quality(core)
+    colours, named = set(), set(quality.intervals)
+    if 4 in named and 4 not in core:
+        colours.add(Colour.NO_THIRD)
+        named.remove(4)
+    if 7 in named and 7 not in core and quality is not Quality.POWER:
+        colours |= {colour for colour in (Colour.FLAT_FIFTH, Colour.SHARP_FIFTH) if colour.semitones in core}
+    if len(quality.intervals) < 4 and core & {10, 11}:
+        colours.add(Colour.FLAT_SEVENTH if 10 in core else Colour.MAJOR_SEVENTH)
+    named |= {colour.semitones for colour in colours - {Colour.NO_THIRD}}
+    colours |= {_EXTENSIONS[step] for step in (core | steps.upper | steps.implied) - named if step in _EXTENSIONS}
+    return Chord(root, quality, None, frozenset(colours)).over(bass)
+
+
+def degree_semitones(degree: int) -> int:
+    """Semitones above the root, within an octave, of a degree of the major scale counted from 1."""
+    return MAJOR_SCALE[(degree - 1) % 7]
+
+
+def suffix_steps(suffix: str) -> Steps | None:
+    """From what follows the root in a symbol. None if that is no chord."""
+    plain = re.sub(r"[\s(),]|/(?=maj|M)", "", suffix.translate(_SIGNS).replace("6/9", "69"))
+    match = _SUFFIX.fullmatch(plain) if len(plain) <= _MAX_LENGTH else None
+    if not match:
+        return None
+    number, colours = match["number"], match["colours"].lower()
+    third = 3 if match["half"] or match["diminished"] or match["minor"] else 4
+    if "sus" in colours or (number in ("2", "4") and third == 4):
+        third = 2 if "sus2" in colours or (number == "2" and "sus" not in colours) else 5
+    steps = Steps({third}, implied={"9": {2}, "69": {2}, "11": {2, 5}, "13": {2, 9}}.get(number, set()))
+    if third == 4 and (plain[:1] == "5" or re.search(r"(no|omit)3", colours)):
+        steps.core.clear()
+    altered = "alt" in colours and third != 3 and not match["major"]
+    if match["half"] or match["diminished"] or altered or re.search(r"[b-]5|dim", colours):
+        steps.core.add(6)
+    if match["augmented"] or altered or re.search(r"[#+]5|aug|\+$", colours):
+        steps.core.add(8)
+    if not steps.core & {6, 8}:
+        steps.core.add(7)
+    extended = number in ("7", "9", "11", "13") or re.search(r"sus[24]?[79]|alt", colours)
+    if (match["major"] and (extended or match["major"] == "Δ")) or re.search(r"(maj|m)[79]", colours):
+        steps.core.add(11)
+    elif extended or match["half"]:
+        steps.core.add(9 if match["diminished"] else 10)
+    elif number in ("6", "69") or "add6" in colours:
+        steps.core.add(9)
+    _add_extensions(steps, f"{number if number in ('2', '4') else ''} {colours.replace('alt', 'b9#9')}")
+    return steps
+
+
+def _add_extensions(steps: Steps, colours: str) -> None:
+    """A second, fourth or sixth among the colours is the ninth, eleventh or thirteenth."""
+    for match in _COLOUR.finditer(colours):
+        action, sign, number = match.groups()
+        degree = int(number or 0)
+        if match[0] in ("sus2", "sus4"):
+            steps.upper.add(degree_semitones(int(match[0][-1])))
+        elif action in ("no", "omit"):
+            if degree > 7:
+                steps.remove(degree)
+        elif degree in (2, 3, 4, 6) or degree > 7:
+            steps.add(degree + 7 * (degree < 7), _SHARP_OR_FLAT[sign])
+
+
+def _nearest_quality(steps: Collection[int]) -> Quality:
     if 4 in steps:
         if 8 in steps and 7 not in steps and 10 not in steps:
             return Quality.AUGMENTED
@@ -55,68 +143,35 @@ def nearest_quality(steps: Collection[int]) -> Quality:
         return next((quality for step, quality in by_top if step in steps), Quality.MINOR)
     if 5 in steps:
         return Quality.DOMINANT7_SUS4 if 10 in steps else Quality.SUS4
-    return Quality.SUS2 if 2 in steps else Quality.DOMINANT7 if 10 in steps else Quality.MAJOR
-
-
-def degree_semitones(degree: int) -> int:
-    """Semitones above the root, within an octave, of a degree of the major scale counted from 1."""
-    return MAJOR_SCALE[(degree - 1) % 7]
-
-
-def chord_over(root: int, quality: Quality, bass: int | None) -> Chord:
-    return Chord(root, quality, None if bass == root else bass)
+    if 2 in steps:
+        return Quality.SUS2
+    return Quality.DOMINANT7 if 10 in steps else Quality.MAJOR7 if 11 in steps else Quality.POWER
 
 
 def _from_symbol(text: str) -> Chord | None:
-    match = _SYMBOL.fullmatch(re.sub(r"6/9", "69", re.sub(r"[\s(),]|/(?=maj|M)", "", text)))
-    steps = _suffix_steps(match[2]) if match else None
+    # Brackets stay until the root is off, or C(b5) would be a chord on C flat.
+    match = _SYMBOL.fullmatch(re.sub(r"\s", "", text).strip("(),"))
+    steps = suffix_steps(match[2]) if match else None
     if not match or steps is None:
         return None
-    bass = parse_pitch_class(match[3]) if match[3] else None
-    return chord_over(parse_pitch_class(match[1]), nearest_quality(steps), bass)
-
-
-def _suffix_steps(suffix: str) -> set[int] | None:
-    match = _SUFFIX.fullmatch(suffix)
-    if not match:
-        return None
-    number, colours = match["number"], match["colours"].lower()
-    third = 3 if match["half"] or match["diminished"] or match["minor"] else 4
-    if "sus" in colours or (number in ("2", "4") and third == 4):
-        third = 2 if "sus2" in colours or (number == "2" and "sus" not in colours) else 5
-    fifth = 7
-    if match["half"] or match["diminished"] or re.search(r"[b-]5|dim", colours):
-        fifth = 6
-    elif match["augmented"] or re.search(r"[#+]5|aug|\+$", colours):
-        fifth = 8
-    steps = {third, fifth}
-    extended = number in ("7", "9", "11", "13") or re.search(r"sus[24]?[79]|alt", colours)
-    if (match["major"] and (extended or match["major"] == "Δ")) or re.search(r"(maj|m)[79]", colours):
-        steps.add(11)
-    elif extended or match["half"]:
-        steps.add(9 if match["diminished"] else 10)
-    elif number in ("6", "69") or "add6" in colours:
-        steps.add(9)
-    return steps
+    return chord_of(parse_pitch_class(match[1]), steps, parse_pitch_class(match[3]) if match[3] else None)
 
 
 def _from_label(text: str) -> Chord | None:
     match = _LABEL.fullmatch(text)
     if not match or (match[2] == "" and not match[3]):
         return None
-    steps = set() if match[2] == "1" or (match[3] and not match[2]) else _suffix_steps(match[2] or "")
+    steps = Steps() if match[2] in ("", "1") else suffix_steps(match[2] or "")
     if steps is None:
         return None
     for degree in match[3].replace(" ", "").split(",") if match[3] else ():
         if not re.fullmatch(r"\*?[#b]*\d\d?", degree):
             return None
-        if degree.startswith("*"):
-            steps.discard(_degree(degree[1:]))
-        elif int(degree.lstrip("#b")) < 9:
-            steps.add(_degree(degree))
-    root = parse_pitch_class(match[1])
-    return chord_over(root, nearest_quality(steps), (root + _degree(match[4])) % 12 if match[4] else None)
+        (steps.remove if degree.startswith("*") else steps.add)(*_degree(degree.lstrip("*")))
+    root, (number, alter) = parse_pitch_class(match[1]), _degree(match[4] or "1")
+    return chord_of(root, steps, (root + degree_semitones(number) + alter) % 12)
 
 
-def _degree(text: str) -> int:
-    return (degree_semitones(int(text.lstrip("#b"))) + text.count("#") - text.count("b")) % 12
+def _degree(text: str) -> tuple[int, int]:
+    """Its number and its alteration."""
+    return int(text.lstrip("#b")), text.count("#") - text.count("b")

@@ -30,7 +30,7 @@ _BACKOFF = 200.0
 def fit_voicing_network(pieces: Sequence[Sequence[VoicedChord]], metadata: dict[str, Any]) -> Network:
     """Each piece is its chords in order. Two voiced ones must follow each other somewhere."""
     runs = [run for piece in pieces for run in zip(piece, piece[1:], [*piece[2:], *piece[-1:]], strict=False)]
-    runs = [run for run in runs if run[0].voices and run[1].voices]
+    runs = [run for run in runs if run[0].voices and run[1].voices and run[1].chord.quality in QUALITIES]
     sounded = [frozenset((pitch - now.chord.root) % 12 for pitch in now.voices) for _, now, _ in runs]
     plain = [frozenset(quality.intervals) for quality in QUALITIES]
     colours = list(dict.fromkeys([*plain, *(colour for colour, _ in Counter(sounded).most_common())]))[:MAX_COLOURS]

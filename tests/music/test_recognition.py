@@ -6,9 +6,10 @@ from accompanist.music.chords import Chord, Quality
 from accompanist.music.pitch import parse_pitch
 from accompanist.music.recognition import best_chord, plain_triad, recognise
 from accompanist.music.symbols import parse_chord
+from tests.chords import USUAL_SUFFIXES
 
 
-@pytest.mark.parametrize("quality", Quality)
+@pytest.mark.parametrize("quality", [quality for quality in Quality if quality is not Quality.POWER])
 @given(octaves=st.lists(st.integers(0, 1), min_size=4, max_size=4), doubled=st.booleans())
 def test_every_chord_in_every_key_and_inversion(quality, octaves, doubled):
     for root in range(12):
@@ -34,13 +35,31 @@ def test_every_chord_in_every_key_and_inversion(quality, octaves, doubled):
         ("D2 F2 C3", "Dm7"),
         ("E2 G2 C3", "C/E"),
         ("G2 F3 A3 C4", "F/G"),
-        ("C2 G2 D3 E3", "C"),
-        ("D2 F2 C3 E3", "Dm7"),
+        ("C2 G2", "C"),
+        ("C2 G2 C3", "C"),
+        ("C2 G2 D3 E3", "Cadd9"),
+        ("E2 G2 C3 D3", "Cadd9/E"),
+        ("D2 F2 C3 E3", "Dm9"),
+        ("G2 B2 D3 F3 A3", "G9"),
+        ("G2 F3 B3 E4", "G13"),
+        ("F3 A3 B3 E4", "G13"),
+        ("B2 E3 F3 A3", "G13"),
+        ("F3 B3 E4", "G13"),
+        ("E2 G#2 D3 G3", "E7#9"),
+        ("C2 E2 A2 D3", "C6/9"),
+        ("F3 A3 C4 E4", "Fmaj7"),
         ("B1 A2 C3 E3", "Am/B"),
     ],
 )
 def test_shorthand_slash_chords_and_added_ninths(keys, symbol):
     assert recognise(map(parse_pitch, keys.split())).symbol() == symbol
+
+
+@pytest.mark.parametrize("suffix", sorted(set(USUAL_SUFFIXES) - {"5", "7alt", "7sus2", "9sus4"}))
+def test_a_coloured_chord_over_its_root(suffix):
+    for root in range(12):
+        chord = parse_chord(f"C{suffix}").transposed(root)
+        assert recognise(36 + root + step for step in chord.intervals) == chord
 
 
 def test_no_keys_and_a_forearm_are_no_chord():

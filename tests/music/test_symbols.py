@@ -5,19 +5,22 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from accompanist.harmony.vocabulary import chord_number
 from accompanist.music.chords import Chord, Quality
-from accompanist.music.symbols import chord_over, parse_chord
-
-CHORDS = st.builds(chord_over, st.integers(0, 11), st.sampled_from(Quality), st.none() | st.integers(0, 11))
+from accompanist.music.symbols import parse_chord
+from tests.chords import CHORDS, KEYS, USUAL_SUFFIXES
 
 
 @pytest.mark.parametrize(
     ("typed", "meant"),
     [
-        ("B♭", "Bb"), (" f#m ", "F#m"), ("C-7", "Cm7"), ("CΔ", "Cmaj7"), ("CM7", "Cmaj7"), ("Cma9", "Cmaj7"),
-        ("Cø", "Cm7b5"), ("Cm7(b5)", "Cm7b5"), ("C°", "Cdim"), ("Co7", "Cdim7"), ("C+", "Caug"), ("C7(b9,#11)", "C7"),
-        ("C13", "C7"), ("C6/9", "C6"), ("Cadd9", "C"), ("Cmadd9", "Cm"), ("Csus", "Csus4"), ("C9sus", "C7sus4"),
-        ("Cm(maj7)", "CmMaj7"), ("A minor", "Am"), ("D/f#", "D/F#"), ("C/C", "C"), ("Bbb", "A"), ("C5", "C"),
+        ("B♭", "Bb"), (" f#m ", "F#m"), ("C-7", "Cm7"), ("CΔ", "Cmaj7"), ("CM7", "Cmaj7"), ("Cma9", "Cmaj9"),
+        ("Cø", "Cm7b5"), ("Cm7(b5)", "Cm7b5"), ("C°", "Cdim"), ("Co7", "Cdim7"), ("C+", "Caug"),
+        ("C7(b9,#11)", "C7b9#11"), ("C69", "C6/9"), ("Cadd2", "Cadd9"), ("Csus", "Csus4"), ("C9sus", "C9sus4"),
+        ("C(b5)", "C(b5)"), ("Cb5", "B5"), ("C(no3)", "C5"), ("C+7", "C7#5"), ("C7-9", "C7b9"), ("Cø9", "Cm9b5"),
+        ("C7(9,13)", "C13"), ("C7(13)", "C7add13"), ("C6/9/E", "C6/9/E"), ("C+M7", "Cmaj7#5"), ("Cm(b6)", "Cm(b6)"),
+        ("E/G#", "E/G#"), ("C:9", "C9"), ("C:(1,5)", "C5"), ("C:7(*3)", "C7(no3)"), ("C7(no5)", "C7"), ("(C9)", "C9"),
+        ("Cm(maj7)", "CmMaj7"), ("A minor", "Am"), ("D/f#", "D/F#"), ("C/C", "C"), ("Bbb", "A"), ("C5", "C5"),
         ("F#:min7/b3", "F#m7/A"), ("G:sus4(b7)", "G7sus4"), ("C:(1,b3,5)", "Cm"), ("C/5", "C/G"), ("Db:maj6", "C#6"),
     ],
 )  # fmt: skip
@@ -31,9 +34,29 @@ def test_other_words_are_refused(text):
         parse_chord(text)
 
 
-@given(CHORDS)
-def test_reads_what_it_writes(chord):
-    assert parse_chord(chord.symbol()) == parse_chord(chord.label()) == chord
+@settings(max_examples=400)
+@given(CHORDS, KEYS)
+def test_reads_what_it_writes(chord, key):
+    assert parse_chord(chord.symbol(key)) == parse_chord(chord.label()) == chord
+
+
+@pytest.mark.parametrize("suffix", USUAL_SUFFIXES)
+def test_usual_symbols_come_back_as_typed(suffix):
+    assert parse_chord(f"Eb{suffix}/G").transposed(2).symbol() == f"F{suffix}/A"
+
+
+@pytest.mark.parametrize(
+    ("symbol", "steps", "beneath"),
+    [
+        ("C5", (0, 7), "C"), ("Cadd9", (0, 4, 7, 2), "C"), ("C6/9", (0, 4, 7, 9, 2), "C"),
+        ("C9", (0, 4, 7, 10, 2), "C7"), ("Cm11", (0, 3, 7, 10, 2, 5), "Cm7"), ("C13", (0, 4, 7, 10, 2, 9), "C7"),
+        ("C13b9", (0, 4, 7, 10, 1, 9), "C7"), ("C7#5#9", (0, 4, 8, 10, 3), "C7"), ("C7b5", (0, 4, 6, 10), "C7"),
+        ("Cmaj7#11", (0, 4, 7, 11, 6), "Cmaj7"), ("C9sus4", (0, 5, 7, 10, 2), "Csus4"),
+    ],
+)  # fmt: skip
+def test_colours_add_their_tones_and_leave_the_chord_beneath(symbol, steps, beneath):
+    assert parse_chord(symbol).tones == steps
+    assert chord_number(parse_chord(symbol)) == chord_number(parse_chord(beneath))
 
 
 @pytest.mark.parametrize("quality", Quality)

@@ -1,5 +1,6 @@
 """The bass part: the chord's bass note at each change, chord tones between, and an approach to a chord that is sure."""
 
+from functools import lru_cache
 from math import inf
 from random import Random
 
@@ -12,6 +13,8 @@ from accompanist.band.style.rhythm import Density
 from accompanist.band.style.schema import Style
 from accompanist.music.chords import Chord
 from accompanist.music.events import BASS
+from accompanist.music.keys import Key
+from accompanist.music.spelling import place_in_key, spell_chord
 
 LOWEST, HIGHEST = 28, 54
 """From the low E of a bass guitar."""
@@ -30,6 +33,16 @@ def approach_target(cue: Cue, style: Style) -> int | None:
     target = cue.outlook.next_beat[0][0].bass
     sureness = sum(probability for chord, probability in cue.outlook.next_beat if chord.bass == target)
     return target if target != cue.chord.bass and sureness >= SURE else None
+
+
+@lru_cache(maxsize=1024)
+def _passing_tones(chord: Chord, key: Key) -> set[int]:
+    """The key's steps, as the chord alters them: under A7 in C, the way to D is C sharp."""
+    scale, spelled = key.ladder, spell_chord(chord, key)
+    foreign = [tone for tone in chord.unextended.tones if tone not in scale]
+    # A letter has one form at a time, so F7 in C trades the E for its E flat and keeps the D.
+    letters = {spelled[tone] % 7 for tone in foreign}
+    return {*chord.unextended.tones, *(tone for tone in scale if place_in_key(tone, key) % 7 not in letters)}
 
 
 class BassMusician(PitchedMusician):
@@ -104,12 +117,12 @@ class BassMusician(PitchedMusician):
         return min(choices, key=lambda pitch: abs(pitch - min(self._last, self._root + 7)) + 1.5 * abs(pitch - _CENTRE))
 
     def _tone(self, sign: str, chord: Chord) -> int:
-        root, tones = self._root, chord.tones
+        root, tones = self._root, chord.unextended.tones
         if sign == "o":
             return root + 12 if root + 12 <= HIGHEST else root - 12
         if sign == "f":
             # Under an inverted chord, the alternate note is the chord's root. It lies below where there is room.
-            above = root + ((tones[2] if chord.slash is None else chord.root) - root) % 12
+            above = root + ((chord.fifth if chord.slash is None else chord.root) - root) % 12
             return above - 12 if root >= _CENTRE and above - 12 >= LOWEST else above
         if sign in "ts":
             return root + (tones[1 if sign == "t" else -1] - root) % 12
@@ -117,7 +130,7 @@ class BassMusician(PitchedMusician):
 
     def _walk(self, cue: Cue, leading: bool) -> int:
         """The next chord tone in the direction of travel. The last of a bar heads for the likeliest next bass note."""
-        classes = (*cue.chord.tones, cue.chord.bass)
+        classes = (*cue.chord.unextended.tones, cue.chord.bass)
         tones = [pitch for pitch in _WALKING_RANGE if pitch % 12 in classes and abs(pitch - self._root) <= 12]
         above = next((pitch for pitch in tones if pitch > self._last), None)
         below = next((pitch for pitch in reversed(tones) if pitch < self._last), None)
@@ -131,16 +144,14 @@ class BassMusician(PitchedMusician):
     def _approach(self, cue: Cue, style: Style, target: int) -> int:
         """A step from the coming bass note, on the side from which the line arrives."""
         goal = self._root_of(target)
-        # A tone of the chord displaces the scale's own tone beside it: under A7 in C, the way to D is C sharp.
-        tones, scale = cue.chord.tones, cue.outlook.key.scale
-        foreign = [tone for tone in tones if tone not in scale]
-        usable = {*tones, *(tone for tone in scale if (tone + 1) % 12 not in foreign)}
+        tones, usable = cue.chord.tones, _passing_tones(cue.chord, cue.outlook.key)
         side = 1 if self._last > goal else -1
         choices = (goal + side, goal + 2 * side, goal - side, goal - 2 * side)
         melody = cue.playing.pitch
         for pitch in choices:
             fits = pitch % 12 in usable or (style.bass.approach == "chromatic" and abs(pitch - goal) == 1)
             sour = melody is not None and (melody - pitch) % 12 in (1, 11) and pitch % 12 not in tones
+            sour |= cue.chord.thirdless and (pitch - cue.chord.root) % 12 in (3, 4)
             if fits and not sour and pitch != self._last and pitch >= LOWEST:
                 self._approached = goal
                 return pitch

@@ -16,7 +16,7 @@ from accompanist.network.graph import Floats, Ints, Network, normalised
 KIND = "voicing"
 LOWEST, HIGHEST = 43, 79
 VOICES = ("bottom", "tenor", "alto", "top")
-QUALITIES = tuple(Quality)
+QUALITIES = tuple(quality for quality in Quality if quality is not Quality.POWER)
 """Those that a new model learns. A stored one names its own."""
 SHARE_BOUNDS = (0.01, 0.2, 0.5)
 """The melody has none, a little, some or most of its time on a degree."""

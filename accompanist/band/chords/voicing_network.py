@@ -1,7 +1,8 @@
 """Four voices for a chord, chosen by the voicing network together with those of the chord after it.
 
 The network ranks voicings. Two things are asked of them outright: that they sound the chord's defining tones, and that
-they keep from a minor second or ninth under the melody wherever the chord allows.
+they keep from a minor second or ninth under the melody wherever the chord allows. Its pianists played from plain chord
+labels, so a coloured chord or a power chord takes its shapes from the rules, and the network leads the voices.
 """
 
 from bisect import bisect
@@ -13,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
+from accompanist.band.chords.voicing import candidates
 from accompanist.band.chords.voicing_inference import (
     DEGREES,
     HIGHEST,
@@ -42,6 +44,7 @@ _CLASH_COSTS = (0.0, 6.0, 25.0, 50.0)
 _CLEAR_BOTTOM = 50
 _MUD_COST = 1.8
 """For each semitone that the lowest voice sinks below that, towards the bass player."""
+_RULE_WEIGHT = 2.0
 
 Levels = tuple[int, ...]
 
@@ -71,7 +74,8 @@ class VoicingNetwork:
     ) -> tuple[int, ...]:
         """Four rising pitches, none above `top` (or `LOWEST_TOP`, if that is higher), over which the melody lies.
 
-        Shares are of the melody's time on each pitch class, from C.
+        A coloured or power chord may have three, and rises above a low `top` rather than turn muddy. Shares are of
+        the melody's time on each pitch class, from C.
         """
         following = None if next_chord is None or next_shares is None else _levels(next_shares)
         top = min(HIGHEST, max(LOWEST_TOP, top))
@@ -80,6 +84,8 @@ class VoicingNetwork:
 
     def _known(self, chord: Chord) -> Chord:
         """The model may be older than some of the chord types."""
+        if _by_rule(chord):
+            return chord
         quality = closest_quality(chord.quality, self._tables.qualities)
         return chord if quality is chord.quality else replace(chord, quality=quality)
 
@@ -103,12 +109,16 @@ class VoicingNetwork:
             count = 2 * _CANDIDATES
             joint = after_scores[:count] + _MOTION_WEIGHT * self._tables.motion(voicings[:, None], after[:count])
             scores = scores + _NEXT_WEIGHT * joint.max(axis=1)
-        return tuple(voicings[scores.argmax()].tolist())
+        chosen = voicings[scores.argmax()].tolist()
+        return tuple(dict.fromkeys(chosen))
 
     def _best_candidates(
         self, chord: Chord, melody: Levels | None, had: frozenset[int] | None, next_root: int | None, top: int
     ) -> tuple[Ints, Floats]:
         """The voicings of the likeliest colours, best first, and their scores before any motion is counted."""
+        grating = np.array([_CLASH_COSTS[level] for level in melody or (0,) * 12])[_SEMITONE_ABOVE]
+        if _by_rule(chord):
+            return _best(*_rule_shapes(chord, top), grating, top)
         classes = [(chord.root + degree) % 12 for degree in DEGREES]
         posterior = self._tables.colour_posterior(
             chord,
@@ -118,7 +128,6 @@ class VoicingNetwork:
             _TRUST,
         )
         colours, free, plain = self._allowed(chord.quality, chord.slash is not None)
-        grating = np.array([_CLASH_COSTS[level] for level in melody or (0,) * 12])[_SEMITONE_ABOVE]
         merits = _COLOUR_WEIGHT * np.log(posterior[colours] + 1e-30)
         ranked = np.argsort(free @ grating[classes] - merits)[:_COLOURS].tolist()
         if plain not in ranked:
@@ -128,11 +137,7 @@ class VoicingNetwork:
             shapes, spacing, counts = self._shapes(chord.root, int(colours[index]))
             voicings.append(shapes[: counts[top]])
             scores.append(spacing[: counts[top]] + merits[index])
-        pitches = np.concatenate(voicings)
-        # Two octaves under the melody, a semitone no longer grates.
-        totals = np.concatenate(scores) - (grating[pitches % 12] * (pitches > top - 13)).sum(axis=1)
-        best = np.argsort(-totals)[: 4 * _CANDIDATES]
-        return pitches[best], totals[best]
+        return _best(np.concatenate(voicings), np.concatenate(scores), grating, top)
 
     def _allowed_colours(self, quality: Quality, inverted: bool) -> tuple[Ints, Floats, int]:
         """The colours that state the chord, the degrees that each adds by choice, and which is the plain chord."""
@@ -153,6 +158,25 @@ class VoicingNetwork:
 
 
 _SEMITONE_ABOVE = (np.arange(12) + 1) % 12
+
+
+def _by_rule(chord: Chord) -> bool:
+    return bool(chord.colours) or chord.quality is Quality.POWER
+
+
+def _rule_shapes(chord: Chord, top: int) -> tuple[Ints, Floats]:
+    """Those under `top`, or else the lowest that are clear. Of three voices, the middle one is listed twice."""
+    found = candidates(chord, "close", (), top)
+    ceiling = max(top, min(voicing[-1] for _, voicing in found))
+    costs, voicings = zip(*((cost, voicing) for cost, voicing in found if voicing[-1] <= ceiling), strict=True)
+    return np.array([_four_voices(voicing) for voicing in voicings]), -_RULE_WEIGHT * np.array(costs)
+
+
+def _best(pitches: Ints, scores: Floats, grating: Floats, top: int) -> tuple[Ints, Floats]:
+    # Two octaves under the melody, a semitone no longer grates.
+    totals = scores - (grating[pitches % 12] * (pitches > top - 13)).sum(axis=1)
+    best = np.argsort(-totals)[: 4 * _CANDIDATES]
+    return pitches[best], totals[best]
 
 
 def _levels(shares: Sequence[float]) -> Levels:

@@ -9,6 +9,7 @@ from accompanist.cli.screen.words import flags, state_word
 from accompanist.engine.snapshot import Snapshot
 from accompanist.files.text import printable
 from accompanist.live.view import PortState, View
+from accompanist.music.chords import Chord
 from accompanist.music.events import MELODY
 from accompanist.music.pitch import pitch_name
 
@@ -83,9 +84,12 @@ def key_help(width: int, lowest: int, everything: bool) -> list[Text]:
 
 
 def _large_chord(now: Snapshot, room: int) -> list[str]:
-    symbol = now.chord.symbol(now.outlook.key if now.outlook else None) if now.chord else "-"
-    lines = large(symbol)
-    return lines if len(lines[0]) <= room else large(symbol.partition("/")[0])
+    """Where the symbol is too wide, it loses its bass and then its colours. The caption has the whole of it."""
+    if not (chord := now.chord):
+        return large("-")
+    key = now.outlook.key if now.outlook else None
+    tries = [large(shown.symbol(key)) for shown in (chord, chord.over(None), Chord(chord.root, chord.quality))]
+    return next((lines for lines in tries if len(lines[0]) <= room), tries[-1])
 
 
 def _odds(now: Snapshot) -> list[Text]:

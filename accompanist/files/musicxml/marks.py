@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from html import escape
 
-from accompanist.files.musicxml.chords import KINDS
+from accompanist.files.musicxml.chords import Degree, kind_and_degrees
 from accompanist.files.musicxml.staves import Clef
-from accompanist.music.chords import Chord, Quality
+from accompanist.music.chords import Chord
 from accompanist.music.fifths import letter_and_alter
 from accompanist.music.keys import Key
 from accompanist.music.meter import Meter
@@ -14,7 +14,6 @@ from accompanist.music.score import Part
 from accompanist.music.spelling import spell_chord
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_ADDED_SEVENTH = "<degree-value>7</degree-value><degree-alter>0</degree-alter><degree-type>add</degree-type>"
 
 
 def tag(name: str, *content: object, **attributes: object) -> str:
@@ -61,15 +60,21 @@ def harmony(chord: Chord | None, key: Key, offset: int) -> str:
     if chord is None:
         return tag("harmony", tag("root", tag("root-step", "C", text="")), tag("kind", "none", text="N.C."), later)
     places = spell_chord(chord, key)
-    suspended_seventh = chord.quality is Quality.DOMINANT7_SUS4
+    kind, degrees = kind_and_degrees(chord)
     return tag(
         "harmony",
         _chord_note("root", places[chord.root]),
-        tag("kind", KINDS[Quality.SUS4 if suspended_seventh else chord.quality], text=chord.quality.symbol),
+        tag("kind", kind, text=chord.suffix),
         "" if chord.slash is None else _chord_note("bass", places[chord.slash]),
-        tag("degree", _ADDED_SEVENTH, print_object="no") if suspended_seventh else "",
+        *map(_degree, degrees),
         later,
     )
+
+
+def _degree(degree: Degree) -> str:
+    """Not printed, since the kind's text has the whole suffix."""
+    content = tag("degree-value", degree.value), tag("degree-alter", degree.alter), tag("degree-type", degree.action)
+    return tag("degree", *content, print_object="no")
 
 
 def _chord_note(name: str, place: int) -> str:

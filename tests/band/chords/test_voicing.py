@@ -2,11 +2,14 @@ from itertools import pairwise
 from statistics import mean
 
 import pytest
+from hypothesis import given
 
 from accompanist.band.chords.voicing import HIGHEST, LOWEST, ceiling, clashing, colours, movement, voice_by_rule
+from accompanist.band.chords.voicing_network import VoicingNetwork
 from accompanist.music.chords import Chord, Quality
 from accompanist.music.keys import Key, Mode
 from accompanist.music.symbols import parse_chord
+from tests.chords import CHORDS, USUAL_SUFFIXES
 
 KINDS = ("triads", "close", "jazz")
 
@@ -39,6 +42,31 @@ def test_every_chord_keeps_its_defining_tones_and_is_not_muddy(kind, quality):
 def test_voices_move_little(kind):
     voicings = voiced("C Am F G7 C Em Am D7 G E7 Am Fm C/G G7 C", kind)
     assert mean(movement(a, b) / max(len(a), len(b)) for a, b in pairwise(voicings)) < 1.6
+
+
+@pytest.fixture(scope="module")
+def voicers():
+    network = VoicingNetwork(None)
+    by_rule = [lambda chord, top, kind=kind: voice_by_rule(chord, kind, (), None, top, ()) for kind in KINDS]
+    return [*by_rule, lambda chord, top: network.choose(chord, [0] * 12, top, (52, 55, 60), chord, [0] * 12)]
+
+
+@pytest.mark.parametrize("suffix", USUAL_SUFFIXES)
+def test_colours_are_sounded_and_clear(voicers, suffix):
+    spare = {"11": {4}, "m11": {2}, "7alt": {1, 6}}.get(suffix, {2} if "13" in suffix else set())
+    for root in range(12):
+        chord = parse_chord(f"C{suffix}").transposed(root)
+        for voicing in (voicer(chord, top) for voicer in voicers for top in (60, 71)):
+            steps = {(pitch - root) % 12 for pitch in voicing}
+            assert set(chord.intervals) - {0, 7} - spare <= steps <= set(chord.intervals)
+            assert len(steps) >= min(3, len(chord.tones))
+            assert all(high > low and (low >= 52 or high - low > 2) for low, high in pairwise(voicing))
+
+
+@given(chord=CHORDS.filter(lambda chord: chord.colours))
+def test_any_coloured_chord_is_voiced_from_its_own_tones(voicers, chord):
+    for voicing in (voicer(chord, 64) for voicer in voicers):
+        assert len(voicing) >= 3 and {pitch % 12 for pitch in voicing} <= set(chord.tones)
 
 
 def test_a_two_five_one_is_rootless_with_ninths():

@@ -3,16 +3,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from accompanist.band.chords.voicing_inference import LOWEST, VOICES, VoicingTables
+from accompanist.band.chords.voicing_inference import LOWEST, QUALITIES, VOICES, VoicingTables
 from accompanist.band.chords.voicing_network import LOWEST_TOP, VoicingNetwork
 from accompanist.errors import AccompanistError
-from accompanist.music.chords import Chord, Quality
+from accompanist.music.chords import Chord
 from accompanist.music.symbols import parse_chord
 from accompanist.network.store import bundled_path, load_network
 
 SILENCE = [0.0] * 12
 classes = st.integers(0, 11)
-chords = st.builds(Chord, classes, st.sampled_from(Quality), st.none() | classes)
+chords = st.builds(Chord, classes, st.sampled_from(QUALITIES), st.none() | classes)
 shares = st.lists(st.floats(0, 1), min_size=12, max_size=12)
 
 
@@ -58,7 +58,7 @@ def test_four_voices_state_any_chord(voicer, chord, melody, top, previous, follo
 
 
 def test_every_chord_fits_under_the_lowest_ceiling(voicer):
-    for chord in (Chord(root, quality) for quality in Quality for root in range(12)):
+    for chord in (Chord(root, quality) for quality in QUALITIES for root in range(12)):
         assert len(voicer.choose(chord, SILENCE, 0, None, chord, SILENCE)) == 4
 
 

@@ -1,6 +1,5 @@
 """`quartet` and `train quartet`."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from accompanist.api.output import check_duration
 from accompanist.api.training import checked_corpora, described
-from accompanist.api.tunes import MAX_TUNE_QUARTERS, read_tune
+from accompanist.api.tunes import MAX_TUNE_QUARTERS, check_major_or_minor, read_tune
 from accompanist.arrange.given import into_range
 from accompanist.arrange.hindsight import harmonize_melody
 from accompanist.arrange.quartet.form import PHRASE_BARS
@@ -21,6 +20,7 @@ from accompanist.files.read import Source
 from accompanist.files.walk import Paths, Report
 from accompanist.harmony.model.loading import load_chord_model
 from accompanist.music.beat_grid import BeatGrid
+from accompanist.music.chords import Chord, Quality
 from accompanist.music.keys import Key, parse_key
 from accompanist.music.meter import Meter
 from accompanist.music.score import LeadSheet, Score
@@ -72,6 +72,7 @@ def quartet_score(
     """As `quartet`, to be written to `output`. Of the user's settings it takes only the chord model."""
     flags = {"harmony.key": key, "clock.meter": meter, "clock.tempo": tempo, "seed": seed}
     given = Settings().overridden(flags | {"harmony.model": load_settings(config).harmony.model})
+    check_major_or_minor(given.harmony.key)
     if melody is not None and (bars, meter, tempo) != (None, None, None):
         raise UsageError("--melody brings its own bars, meter and tempo. Leave out --bars, --meter and --tempo.")
     if melody is None and track is not None:
@@ -114,8 +115,15 @@ def _lead_sheet(source: Source, track: str | None, settings: HarmonySettings) ->
     """Under the file's own chord symbols, where it has them."""
     tune = read_tune(source, track, settings.key)
     melody, timeline = into_range(tune.melody, *VIOLIN_RANGE), tune.score.timeline
-    sheet = LeadSheet(melody, tune.score.chords, timeline, tune.key, tune.score.title)
-    if sheet.chords:
-        return sheet
     plain = settings.model_copy(update={"key": tune.key, "colour": 0.3})
-    return replace(sheet, chords=harmonize_melody(melody, timeline, plain).chords)
+    spans = tune.score.chords or harmonize_melody(melody, timeline, plain).chords
+    chords = tuple(span._replace(chord=_classical(span.chord, tune.key)) for span in spans)
+    return LeadSheet(melody, chords, timeline, tune.key, tune.score.title)
+
+
+def _classical(chord: Chord, key: Key) -> Chord:
+    """The quartet's parts know roots, thirds, fifths and sevenths. A power chord gets the third that the key has."""
+    if chord.quality is not Quality.POWER:
+        return Chord(chord.root, chord.quality, chord.slash)
+    minor = (chord.root + 3) % 12 in key.scale and (chord.root + 4) % 12 not in key.scale
+    return Chord(chord.root, Quality.MINOR if minor else Quality.MAJOR, chord.slash)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from accompanist.arrange.given import on_grid
+from accompanist.errors import UsageError
 from accompanist.files.limits import check_count
 from accompanist.files.melody import melody_part, top_line
 from accompanist.files.read import Source, blaming, read_score
@@ -25,11 +26,19 @@ class GivenMelody:
 
 
 def read_tune(source: Source, track: str | None, key: Key | str | None) -> GivenMelody:
+    """A tune whose file states another mode is taken in the likeliest major or minor key, as Bach took modal hymns."""
     named = Settings().overridden({"harmony.key": key}).harmony.key
+    check_major_or_minor(named)
     score = read_score(source)
     with blaming(source):
         melody = top_line(melody_part(score, track).notes)
         check_count(len(melody), MAX_TUNE_NOTES, "melody notes to write parts for")
         check_count(melody[-1].end, MAX_TUNE_QUARTERS, "quarter notes to write parts for")
     melody = on_grid(melody, score.timeline)
-    return GivenMelody(score, melody, named or piece_key(melody, score.chords, score.key))
+    signature = score.key and score.key.plain
+    return GivenMelody(score, melody, named or piece_key(melody, score.chords, signature))
+
+
+def check_major_or_minor(key: Key | None) -> None:
+    if key and key != key.plain:
+        raise UsageError(f"--key '{key}': chorales and quartets are written in major or minor. Give '{key.plain}'.")

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from accompanist.arrange.sounding_chords import chord_spans, pedalled, sounding_chords
+from accompanist.arrange.sounding_chords import chord_spans, pedalled, sounding_chords, with_colours
 from accompanist.files.corpora.bar_lines import find_bar_lines
 from accompanist.files.notation.bars import NotatedScore
 from accompanist.files.timelines import make_timeline
@@ -53,7 +53,9 @@ def analyse(score: Score) -> Analysis:
     notes = [note for part in score.parts if not part.drums for note in pedalled(part)]
     shift, timeline = _bar_lines(score, notes)
     beats, edges = _beats(timeline, shift, score.end)
-    chords = _written_chords(score, edges) if score.chords else sounding_chords(notes, edges)
+    chords = (
+        _written_chords(score, edges) if score.chords else with_colours(sounding_chords(notes, edges), notes, edges)
+    )
     key = piece_key(
         [note for part in score.parts if not part.drums for note in part.notes], chord_spans(chords, edges), score.key
     )

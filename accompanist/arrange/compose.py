@@ -100,7 +100,7 @@ def compose_tune(
             steps -= max(0, silence - 1) // bar_steps * bar_steps
             symbol = WAIT + min(steps, last_bar - sampler.time)
         sampler.add(symbol, length)
-    ending = major_or_minor(from_steps(sampler.notes), (), Key(0))
+    ending = major_or_minor(from_steps(sampler.notes), (), Key(0)) if key == key.plain else key.transposed(_shift(key))
     _close(sampler, ending.tonic, bar_steps)
 
     shift = -_shift(key)

@@ -4,7 +4,7 @@ Viterbi decoding over the 24 triads decides where the harmony changes. Each stre
 chords are.
 """
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import groupby
 
@@ -12,7 +12,7 @@ import numpy as np
 
 from accompanist.music.chords import Chord
 from accompanist.music.events import SUSTAIN
-from accompanist.music.recognition import TRIAD_TEMPLATES, TRIADS, best_chord
+from accompanist.music.recognition import TRIAD_TEMPLATES, TRIADS, best_chord, recognise
 from accompanist.music.score import ChordSpan, Note, Part
 from accompanist.network.graph import Floats, Ints
 from accompanist.network.viterbi import viterbi
@@ -24,6 +24,8 @@ _BASS_CEILING = 60
 _ROOT_IN_BASS = 0.4
 _CHANGE_COST = 0.2
 _PRIOR = 0.1
+_HELD_SLACK = 0.15
+"""The share of a chord's length by which a held note may begin late, or end early."""
 
 
 def pedalled(part: Part) -> list[Note]:
@@ -58,6 +60,28 @@ def sounding_chords(notes: Sequence[Note], edges: Sequence[float]) -> list[Chord
         weights, low = unit[rows].sum(axis=0), bass[rows].sum(axis=0) + bass[rows.start]
         chords += [best_chord(weights.tolist(), int(low.argmax()) if low.any() else None)] * (rows.stop - rows.start)
     return [chord if sounds else None for chord, sounds in zip(chords, heard.max(axis=1), strict=True)]
+
+
+def with_colours(chords: Sequence[Chord | None], notes: Sequence[Note], edges: Sequence[float]) -> list[Chord | None]:
+    """A chord takes the colours of the notes that are held right through it, so that passing notes give it none."""
+    spans = chord_spans(chords, edges)
+    if not spans:
+        return list(chords)
+    starts, ends = np.array([span[:2] for span in spans]).T
+    slack = _HELD_SLACK * (ends - starts)
+    firsts = np.searchsorted(starts + slack, [note.start for note in notes])
+    limits = np.searchsorted(ends - slack, [note.end for note in notes], "right")
+    held: list[set[int]] = [set() for _ in spans]
+    for number in np.flatnonzero(firsts < limits).tolist():
+        for pitches in held[firsts[number] : limits[number]]:
+            pitches.add(notes[number].pitch)
+    result = list(chords)
+    for span, pitches in zip(spans, held, strict=True):
+        found = recognise(pitches) if len(pitches) > 3 else None
+        if found and found.colours and (found.family == span.chord.family or found.root == span.chord.slash):
+            first, limit = bisect_left(edges, span.start), bisect_left(edges, span.end)
+            result[first:limit] = [found] * (limit - first)
+    return result
 
 
 def chord_spans(chords: Sequence[Chord | None], edges: Sequence[float]) -> list[ChordSpan]:

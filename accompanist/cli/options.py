@@ -20,7 +20,9 @@ Clock = Annotated[str | None, typer.Option("--clock", help="internal, midi, foll
 Tempo = Annotated[float | None, typer.Option("--tempo", help="Beats per minute.")]
 Meter = Annotated[str | None, typer.Option("--meter", help="Such as 3/4 or 6/8.")]
 Pickup = Annotated[float | None, typer.Option("--pickup", help="Under follow, the beats before the first downbeat.")]
-Key = Annotated[str | None, typer.Option("--key", help="The key in which the tune starts, such as Em or Bb.")]
+Key = Annotated[
+    str | None, typer.Option("--key", help="The key in which the tune starts: Bb, Em, 'D dorian', 'C blues'.")
+]
 Chart = Annotated[Path | None, typer.Option("--chart", help="A chord chart, whole or partial. Its chords win.")]
 Memory = Annotated[Path | None, typer.Option("--memory", help="A saved song memory to start from.")]
 Split = Annotated[str | None, typer.Option("--split", help="Keys below this note, such as G3, finger chords.")]

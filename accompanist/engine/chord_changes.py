@@ -16,6 +16,7 @@ from accompanist.engine.marks import ChordMark, GraceMark, Mark
 from accompanist.engine.mixer import Mixer
 from accompanist.engine.scheduler import Scheduler
 from accompanist.music.chords import Chord
+from accompanist.music.keys import Key
 from accompanist.music.meter import Beat
 from accompanist.music.parts import PERCUSSIVE_PARTS
 from accompanist.music.simultaneity import LEFT_HAND_SECONDS
@@ -66,10 +67,10 @@ class ChordChanges:
             if self._choice.weigh_left_hand(time):
                 self._reconsider(time, _LAST_CORRECTION_BEATS)
 
-    def play(self, time: float, beat: Beat, *, drums_only: bool) -> None:
+    def play(self, time: float, beat: Beat, given_key: Key | None, *, drums_only: bool) -> None:
         choice, sounding = self._choice, self.sounding
         self._player.advance(time)
-        key = (self._cue.outlook if self._cue and sounding else choice.outlook()).key
+        key = given_key or (self._cue.outlook if self._cue and sounding else choice.outlook()).key
         self._band.enter(beat, key)
         choice.script(self._band.scripted_chord)
         if drums_only:

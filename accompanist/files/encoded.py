@@ -178,7 +178,7 @@ def _decode(encoded: Encoded) -> Score:
     ):
         raise ValueError("a tempo or meter in the header makes no sense")
     timeline = make_timeline(tempos, [(position, meter) for position, meter in meters if meter])
-    key = parse_key(header["key"][:20]) if header.get("key") else None
+    key = parse_key(header["key"]) if header.get("key") else None
     return Score(tuple(parts), timeline, key=key, title=str(header.get("title", "")))
 
 

@@ -74,6 +74,11 @@ class Key:
         return self.mode.minor_third
 
     @property
+    def plain(self) -> "Key":
+        """The major or minor key with the same tonic chord."""
+        return Key(self.tonic, Mode.plain(self.minor))
+
+    @property
     def major_tonic(self) -> int:
         """The tonic of the major key with the same signature."""
         return (self.tonic - 7 * self.mode.fifths) % 12

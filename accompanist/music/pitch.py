@@ -36,8 +36,9 @@ def name_at(place: int) -> str:
     return letter + ("#" * alter if alter > 0 else "b" * -alter)
 
 
-def pitch_name(pitch: int, sharps: int = 0) -> str:
-    name = pitch_class_name(pitch % 12, sharps)
+def pitch_name(pitch: int, place: int | None = None) -> str:
+    """With its octave, and spelled as that place on the line of fifths."""
+    name = pitch_class_name(pitch % 12) if place is None else name_at(place)
     return f"{name}{(pitch - _semitones(name)) // 12 - 1}"
 
 

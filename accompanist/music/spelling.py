@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable
 from accompanist.music.chords import Chord, Quality
 from accompanist.music.fifths import place_from
 from accompanist.music.keys import Key, Mode
+from accompanist.music.pitch import pitch_name
 from accompanist.music.recognition import recognise
 
 _SYMMETRIC = (Quality.DIMINISHED7, Quality.AUGMENTED)
@@ -48,6 +49,13 @@ def spell_note(
         if sharps - 4 <= leading <= sharps + 9 + _sharpward(key):
             return leading
     return plain if tone in key.scale else place_from(tone, lowest)
+
+
+def note_name(pitch: int, key: Key) -> str:
+    """A note on its own, such as `G#4`."""
+    tone = pitch % 12
+    own = tone in key.scale or _settled(tone, key)
+    return pitch_name(pitch, place_in_key(tone, key) if own else place_from(tone, key.sharps - 4))
 
 
 def _drift(pitches: Iterable[int], key: Key) -> int:

@@ -1,4 +1,4 @@
-"""Finding the key of a piece, from its notes, its chords and a signature that may be missing, modal or wrong."""
+"""Finding the key of a piece, from its notes, its chords and a signature that may be missing or wrong."""
 
 from collections.abc import Iterable, Sequence
 from statistics import correlation
@@ -17,7 +17,10 @@ _OVER_A_PASSAGE = (
 
 
 def piece_key(notes: Sequence[Note], chords: Sequence[ChordSpan] = (), signature: Key | None = None) -> Key:
-    """The likeliest key. One that has the stated signature is preferred."""
+    """The likeliest major or minor key, of which one with the stated signature is preferred, or else a stated mode."""
+    # Programs write major or minor unasked, but only a person writes dorian.
+    if signature and signature != signature.plain:
+        return signature
     return max(KEYS, key=_fits(notes, chords, signature).__getitem__)
 
 

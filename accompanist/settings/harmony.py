@@ -9,7 +9,8 @@ class HarmonySettings(Table):
     model: PathValue | None = Field(default=None, examples=["my-songs.npz"])
     """A model made by `accompanist train chords`, in place of the bundled one."""
     key: KeyValue | None = Field(default=None, examples=["Em"])
-    """The key in which the tune starts. Without it the band finds the key; either way it follows a change."""
+    """The key in which the tune starts, such as "Bb", "Em", "D dorian" or "C blues". Without it the band finds the
+    key; either way it follows a change."""
     chart: PathValue | None = Field(default=None, examples=["song.txt"])
     """A chord chart, whole or partial. Its chords always win."""
     memory: PathValue | None = Field(default=None, examples=["song.memory"])

@@ -74,7 +74,7 @@ def test_lengths():
 def test_accidentals_last_to_the_bar_line_or_through_a_tie():
     score = tune("F =F F ^c-|c c F, _B'|", "M:4/4\nL:1/4\nK:A Dorian")
     assert [note.pitch for note in score.parts[0].notes] == [66, 65, 65, 73, 72, 54, 82]
-    assert str(score.key) == "A minor"
+    assert str(score.key) == "A dorian"
 
 
 def test_chords_as_folk_collections_write_them():

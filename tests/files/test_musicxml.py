@@ -99,8 +99,8 @@ def test_chords_drums_and_users_text_come_back():
     chords = tuple(
         ChordSpan(2 * n, 2 * n + 2, Chord(n % 12, quality, (n + 7) % 12)) for n, quality in enumerate(Quality)
     )
-    last = ChordSpan(32, 34, Chord(9))
-    score = solo((0, 34, 60), chords=(*chords[:3], *chords[4:], last), key=Key(2, Mode.MINOR), title='<b> & "x"\x07')
+    last = ChordSpan(32, 36, Chord(9))
+    score = solo((0, 36, 60), chords=(*chords[:3], *chords[4:], last), key=Key(2, Mode.MINOR), title='<b> & "x"\x07')
     score = replace(score, parts=(*score.parts, Part("</a>", (Note(0, 1, 36), Note(1, 2, 42)), channel=9)))
     back = read_score(musicxml_bytes(score))
     assert (back.parts, back.chords, back.title) == (score.parts, score.chords, '<b> & "x"')

@@ -23,6 +23,15 @@ from accompanist.music.symbols import parse_chord
         (63, "C", None, (), 64, ("D", 1)),
         (68, "C", None, (), 67, ("A", -1)),
         (66, "C", None, (), 65, ("F", 1)),
+        (63, "C blues", "C7", (), 64, ("E", -1)),
+        (66, "C blues", None, (), 65, ("G", -1)),
+        (66, "C blues", None, (), 67, ("F", 1)),
+        (66, "C blues", None, (), None, ("G", -1)),
+        (68, "E hijaz", None, (), None, ("G", 1)),
+        (66, "D hijaz", None, (), 63, ("F", 1)),
+        (63, "D hijaz", None, (), 66, ("E", -1)),
+        (63, "C", "C7#9", (), None, ("D", 1)),
+        (61, "C", "C7b9", (), None, ("D", -1)),
     ],
 )
 def test_spelling(pitch, key, chord, sounding, following, spelled):

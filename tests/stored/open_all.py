@@ -43,7 +43,9 @@ def main(package_parent, release):
 
     memory = joined(read_memory(here / "song-v1.memory"))
     voicer = VoicingNetwork(models / "voicing.npz")
-    assert all(len(voicer.choose(Chord(0, quality), [0] * 12, 72, None)) == 4 for quality in Quality)
+    assert all(
+        len(voicer.choose(Chord(0, quality), [0] * 12, 72, None)) == 4 for quality in Quality if quality.label != "5"
+    )
     # With every setting that does not name a file written out.
     reference = (release / "config.toml").read_text()
     (config := release / "mine.toml").write_text(re.sub(r"(?m)^# (\w+ = .*)(?<!# example)$", r"\1", reference))

@@ -3,13 +3,14 @@
 In a lane, `|` parts the bars and spaces part the beats. The signs of a beat share its time equally.
 """
 
+import re
 from collections.abc import Mapping
-from functools import cache
 from typing import Any
 
-from accompanist.music.chords import Chord, Quality
+from accompanist.music.chords import Chord
 from accompanist.music.events import BASS, CHORDS
 from accompanist.music.keys import Key, Mode
+from accompanist.music.symbols import chord_of, suffix_steps
 from accompanist.settings.table import did_you_mean
 
 HOLD, REST, EXTRA = "-", ".", "?"
@@ -29,7 +30,7 @@ Lane = tuple[tuple[str, ...], ...]
 Pattern = Mapping[str | int, Lane]
 """Lanes by `chords`, `bass` or a drum's pitch."""
 Progression = tuple[tuple[Chord, ...], ...]
-"""Bars of chords, in C major or C minor."""
+"""Bars of chords, with C as the tonic."""
 
 
 def parse_drum(name: Any) -> int:
@@ -56,16 +57,23 @@ def parse_pattern(table: Any, beats: int, max_bars: int = MAX_BARS) -> Pattern:
     return pattern
 
 
-def parse_progression(text: Any, minor: bool) -> Progression:
-    """`I | vi | ii7 V7`. In minor, numerals count up the natural minor scale."""
-    numerals = _numerals(minor)
+def parse_progression(text: Any, mode: Mode) -> Progression:
+    """`I | vi | ii9 V7`. Numerals count as `Chord.numeral` does."""
     bars = _bars(text, MAX_BARS, "I | IV V | I")
-    plain = [[word.replace("m7b5", "ø7").replace("dim", "°").replace("♭", "b") for word in bar] for bar in bars]
-    for word in (word for bar in plain for word in bar):
-        if word not in numerals:
-            examples = "i, iv7, VI, V7 or iim7b5" if minor else "I, vi, V7, IVmaj7 or bVII"
-            raise ValueError(f"{word!r} is not a Roman numeral. Write one such as {examples}")
-    return tuple(tuple(numerals[word] for word in bar) for bar in plain)
+    return tuple(tuple(_parse_numeral(word, Key(0, mode)) for word in bar) for bar in bars)
+
+
+def _parse_numeral(word: str, key: Key) -> Chord:
+    match = re.fullmatch(r"([b#]?)([IV]+|[iv]+)(.*)", word.replace("♭", "b"))
+    roots = [Chord(root).numeral(key) for root in range(12)]
+    if match and (numeral := match[1] + match[2].upper()) in roots:
+        minor = match[2].islower()
+        unmarked = minor and not re.match("m7b5|dim|[ø°]", match[3])
+        steps = suffix_steps("m" * unmarked + match[3])
+        if steps and (chord := chord_of(roots.index(numeral), steps)).quality.minor_third == minor:
+            return chord
+    examples = "i, iv7, VI, V7 or iim7b5" if key.mode is Mode.MINOR else "I, vi, V7, IVmaj7 or bVII"
+    raise ValueError(f"{word!r} is not a Roman numeral. Write one such as {examples}")
 
 
 def _parse_lane(text: Any, signs: str, beats: int, max_bars: int) -> Lane:
@@ -90,10 +98,3 @@ def _bars(text: Any, max_bars: int, example: str) -> Lane:
     if not 1 <= len(bars) <= max_bars:
         raise ValueError(f"has {len(bars)} bars. Write {'one' if max_bars == 1 else f'from 1 to {max_bars}'}")
     return bars
-
-
-@cache
-def _numerals(minor: bool) -> dict[str, Chord]:
-    key = Key(0, Mode.plain(minor))
-    chords = (Chord(root, quality) for root in range(12) for quality in Quality)
-    return {chord.numeral(key): chord for chord in chords}

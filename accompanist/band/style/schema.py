@@ -6,8 +6,9 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, Field, PlainValidator
 
+from accompanist.band.style.modal import in_mode
 from accompanist.band.style.notation import Pattern, Progression, parse_drum, parse_pattern, parse_progression
-from accompanist.music.keys import Key
+from accompanist.music.keys import Key, Mode
 from accompanist.music.meter import Meter, parse_meter
 from accompanist.music.parts import BAND_PARTS
 from accompanist.settings.table import Table
@@ -69,12 +70,22 @@ class DrumsPart(PartSound):
     after_fill: Annotated[int, PlainValidator(parse_drum)] = parse_drum("crash")
 
 
+def _numerals_in(mode: Mode) -> PlainValidator:
+    return PlainValidator(lambda text: parse_progression(text, mode))
+
+
 class Script(Table):
-    major: Annotated[Progression, PlainValidator(lambda text: parse_progression(text, minor=False))]
-    minor: Annotated[Progression, PlainValidator(lambda text: parse_progression(text, minor=True))]
+    major: Annotated[Progression, _numerals_in(Mode.MAJOR)]
+    minor: Annotated[Progression, _numerals_in(Mode.MINOR)]
+    dorian: Annotated[Progression, _numerals_in(Mode.DORIAN)] = ()
+    mixolydian: Annotated[Progression, _numerals_in(Mode.MIXOLYDIAN)] = ()
+    phrygian: Annotated[Progression, _numerals_in(Mode.PHRYGIAN)] = ()
+    phrygian_dominant: Annotated[Progression, _numerals_in(Mode.PHRYGIAN_DOMINANT)] = ()
+    blues: Annotated[Progression, _numerals_in(Mode.BLUES)] = ()
 
     def progression(self, key: Key) -> Progression:
-        bars = self.minor if key.minor else self.major
+        nearest = self.major if key.mode in (Mode.MIXOLYDIAN, Mode.BLUES) else self.minor
+        bars: Progression = getattr(self, key.mode.name.lower()) or in_mode(nearest, key.mode)
         return tuple(tuple(chord.transposed(key.tonic) for chord in bar) for bar in bars)
 
 

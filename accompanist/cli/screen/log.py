@@ -5,7 +5,7 @@ from accompanist.engine.snapshot import Snapshot
 from accompanist.files.text import printable
 from accompanist.live.view import PortState, View
 from accompanist.music.meter import Meter
-from accompanist.music.pitch import pitch_name
+from accompanist.music.spelling import note_name
 
 
 class Log:
@@ -48,5 +48,5 @@ def _chord_line(now: Snapshot) -> str:
     if outlook:
         words.append(f"{now.chord.numeral(outlook.key):>4} in {outlook.key}")
         words.append("next " + ", ".join(f"{chord.symbol(key)} {odds:.0%}" for chord, odds in outlook.next_change[:2]))
-        words += [f"note {pitch_name(note.pitch, outlook.key.sharps)}" for note in outlook.melody[:1]]
+        words += [f"note {note_name(note.pitch, outlook.key)}" for note in outlook.melody[:1]]
     return "  ".join(words).rstrip()

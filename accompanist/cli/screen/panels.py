@@ -12,6 +12,7 @@ from accompanist.live.view import PortState, View
 from accompanist.music.chords import Chord
 from accompanist.music.events import MELODY
 from accompanist.music.pitch import pitch_name
+from accompanist.music.spelling import note_name
 
 ODDS_WIDTH = 26
 _BAR_WIDTH = 10
@@ -103,7 +104,7 @@ def _odds(now: Snapshot) -> list[Text]:
     lines.append(Text("next note ", DIM))
     if outlook and outlook.melody:
         note = outlook.melody[0]
-        lines[-1].append(f"{pitch_name(note.pitch, outlook.key.sharps):{_BAR_WIDTH}}", f"bold {PART_COLOURS[MELODY]}")
+        lines[-1].append(f"{note_name(note.pitch, outlook.key):{_BAR_WIDTH}}", f"bold {PART_COLOURS[MELODY]}")
         lines[-1].append(f" {note.probability:4.0%}", TEXT)
     return lines
 

@@ -4,7 +4,7 @@ from accompanist.band.form import Section
 from accompanist.engine.components import Components
 from accompanist.engine.marks import BeatMark, PlayedMark
 from accompanist.engine.routing import tune
-from accompanist.engine.routing.closing import close_if_finished
+from accompanist.engine.routing.closing import charted_key, close_if_finished
 from accompanist.music.meter import Beat
 
 
@@ -53,7 +53,7 @@ def _play(components: Components, time: float, beat: Beat) -> None:
         close_if_finished(components, beat)
     if beat.pulse:
         components.mark(PlayedMark(time, beat.place == 0))
-    components.changes.play(time, beat, drums_only=not components.transport.band_is_in)
+    components.changes.play(time, beat, charted_key(components), drums_only=not components.transport.band_is_in)
     if components.band.scripted_chord:
         components.transport.excuse_rest()
 

@@ -8,6 +8,7 @@ from accompanist.music.chords import Chord
 from accompanist.music.fifths import pitch_class_at, place_of, signature_alters
 from accompanist.music.keys import Key, Mode
 from accompanist.music.meter import Meter
+from accompanist.music.pitch import LETTERS
 from accompanist.music.symbols import parse_chord
 
 ACCIDENTALS = {"^^": 2, "^": 1, "=": 0, "_": -1, "__": -2}
@@ -39,7 +40,13 @@ def parse_signature(text: str) -> KeySignature | None:
     accidentals = {} if "exp" in text.lower() else signature_alters(tonic + mode)
     for accidental, name in re.findall(r"(?<![a-z]{3})(\^\^?|__?|=)([A-Ga-g])(?![a-z])", text):
         accidentals[name.upper()] = ACCIDENTALS[accidental]
-    return KeySignature(Key(pitch_class_at(tonic), Mode.plain(mode <= -2)), accidentals)
+    return KeySignature(Key(pitch_class_at(tonic), _mode(tonic, accidentals) or Mode.plain(mode <= -2)), accidentals)
+
+
+def _mode(tonic: int, accidentals: dict[str, int]) -> Mode | None:
+    """By the notes of the signature, since phrygian dominant can only be written with accidentals: `K:Dphr ^f`."""
+    steps = {pitch_class_at(place_of(letter, accidentals.get(letter, 0)) - tonic) for letter in LETTERS}
+    return next((mode for mode in Mode if set(mode.steps) == steps), None)
 
 
 def parse_shift(text: str) -> int | None:

@@ -18,6 +18,8 @@ Bar = tuple[Chord | None, ...]
 
 _BARS_PER_LINE = 4
 _COMMENT = re.compile(r"(?:^|(?<=[\s|]))#.*")
+_SPACE_IN_COLOURS = re.compile(r"(?<=[\d,]) (?=[#b♯♭\d][#b♯♭\d, ]{0,20}\))")
+"""As in `C7(b9, #11)`, where it would begin a comment."""
 _HEADING = re.compile(r"\s*(?:\[[^\]]*\]|(?i:title|key|tempo|time|meter)\s*:.*|[^\W\d][\w -]*:(?=\s|\||$)(?<!\s:))")
 _BAR_NUMBER = re.compile(r"\s*(?i:bar\s*)?(\d{1,9})\s*[:.](?=\s|\||$)")
 _SEPARATOR = re.compile(r"[\t;]|,(?![^(]*\))| [-–] (?=[A-Ga-g])")
@@ -49,7 +51,7 @@ def parse_chart(text: str) -> Chart:
     reader = _ChartReader()
     for number, line in enumerate(text.splitlines(), 1):
         try:
-            reader.read(_COMMENT.sub("", line).strip())
+            reader.read(_COMMENT.sub("", _SPACE_IN_COLOURS.sub("", line)).strip())
         except ValueError as error:
             raise ValueError(f"line {number}: {error}") from error
     if not any(chord for bar in reader.bars for chord in bar):

@@ -16,6 +16,8 @@ META = 0xFF
 TEXT, TRACK_NAME, LYRIC, MARKER, END_OF_TRACK = 0x01, 0x03, 0x05, 0x06, 0x2F
 INSTRUMENT_NAME, CHANNEL_PREFIX = 0x04, 0x20
 TEMPO, TIME_SIGNATURE, KEY_SIGNATURE = 0x51, 0x58, 0x59
+MODE_TEXT = b"@mode "
+"""Begins a text that gives the mode, since a key signature knows only major and minor. The @ tells it from lyrics."""
 DAMAGED = "is a damaged MIDI file ({}). Export or download it again."
 _MAX_OTHER_EVENTS = 100_000
 _SYLLABLE_BYTES = 16
@@ -40,6 +42,7 @@ class TidyTrack:
     midi: bytes = b""
     """A whole file that holds only this track."""
     name: str = ""
+    mode: str = ""
     programs: dict[int, int] = field(default_factory=dict)
     """The first program of each channel."""
     system_exclusives: list[bytes] = field(default_factory=list)
@@ -103,6 +106,8 @@ def _tidy(body: bytes, earlier_events: int) -> TidyTrack:
                 raise ValueError("a message runs past the end of its track")
             if kind == TRACK_NAME and not track.name:
                 track.name = body[content:position].decode("utf-8", "replace").strip("\0 \t\r\n")
+            elif kind == TEXT and not track.mode and body.startswith(MODE_TEXT, content, position):
+                track.mode = body[content + len(MODE_TEXT) : position][:40].decode("utf-8", "replace")
             elif kind is None:
                 track.system_exclusives.append(body[content:position])
             tidy += _meta(kind, body[content:position])

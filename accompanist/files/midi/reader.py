@@ -12,7 +12,7 @@ from accompanist.files.melody import SUNG
 from accompanist.files.midi.chunks import DAMAGED, read_tracks
 from accompanist.files.midi.modes import as_sounding
 from accompanist.files.timelines import make_timeline, usable_meter
-from accompanist.music.keys import Key, Mode
+from accompanist.music.keys import Key, Mode, parse_mode
 from accompanist.music.score import PITCH_BEND, ChordSpan, Control, Note, Part, Score
 from accompanist.music.symbols import is_no_chord, parse_chord
 
@@ -56,7 +56,8 @@ def read_midi(data: bytes) -> Score:
                 program = track.programs.get(voice.program, programs.get(voice.program, 0))
                 parts.append(Part(track.name, _notes(voice, ticks), program, voice.program, _controls(voice, ticks)))
     parts = as_sounding(parts, [message for track in tracks for message in track.system_exclusives])
-    keys = [Key.of_signature(mark.key, Mode.plain(bool(mark.tonality))) for mark in marks("key_signatures")]
+    mode = next((parse_mode(track.mode) for track in tracks if track.mode), None)
+    keys = [Key.of_signature(mark.key, mode or Mode.plain(bool(mark.tonality))) for mark in marks("key_signatures")]
     score = Score(
         _mark_sung(parts, sorted(time / ticks for time in syllables)),
         timeline,

@@ -11,7 +11,9 @@ from accompanist.files.midi.chunks import (
     KEY_SIGNATURE,
     MARKER,
     META,
+    MODE_TEXT,
     TEMPO,
+    TEXT,
     TIME_SIGNATURE,
     TRACK_NAME,
     chunk,
@@ -77,6 +79,8 @@ def _marks(score: Score, tick: Callable[[float], int]) -> list[_Message]:
     messages = [(0, meta(TRACK_NAME, score.title.encode(errors="replace")))] if score.title else []
     if score.key:
         messages.append((0, meta(KEY_SIGNATURE, struct.pack("bB", score.key.sharps, score.key.minor))))
+        if score.key != score.key.plain:
+            messages.append((0, meta(TEXT, MODE_TEXT + score.key.mode.label.encode())))
     messages += [(tick(position), time_signature(meter)) for position, meter in written_meters(score.timeline)]
     markers = {tick(span.end): NO_CHORD for span in score.chords}
     markers |= {tick(span.start): span.chord.symbol(score.key) for span in score.chords}

@@ -55,8 +55,10 @@ class Degree(NamedTuple):
 
 def kind_and_degrees(chord: Chord) -> tuple[str, list[Degree]]:
     quality, colours = chord.quality, chord.colours
+    suspension = []
+    # Readers differ on whether a seventh added to a suspended chord is flat, but agree on this.
     if quality is Quality.DOMINANT7_SUS4:
-        quality, colours = Quality.SUS4, colours | {Colour.FLAT_SEVENTH}
+        quality, suspension = Quality.DOMINANT7, [Degree(3, 0, "subtract"), Degree(4, 0, "add")]
     kind = _KINDS[quality]
     if quality in _STACKS and Colour.NINTH in colours and not colours & ALTERED_NINTHS:
         number, colours = stacked(colours)
@@ -66,7 +68,7 @@ def kind_and_degrees(chord: Chord) -> tuple[str, list[Degree]]:
         first_fifth = colour.degree == 5 and not degrees
         action = "subtract" if colour is Colour.NO_THIRD else "alter" if first_fifth else "add"
         degrees.append(Degree(colour.degree, colour.alter + (colour.degree == 7), action))
-    return kind, degrees
+    return kind, suspension + degrees
 
 
 def read_harmony(harmony: Element) -> Chord | None:

@@ -35,7 +35,7 @@ def part_list(parts: Sequence[Part]) -> str:
 
 
 def key_signature(key: Key) -> str:
-    return tag("key", tag("fifths", key.sharps), tag("mode", "minor" if key.minor else "major"))
+    return tag("key", tag("fifths", key.sharps), tag("mode", key.mode.label))
 
 
 def time_signature(meter: Meter) -> str:

@@ -14,14 +14,13 @@ from accompanist.files.notation.repeats import ending_numbers, playing_order, si
 from accompanist.files.notation.unfolding import perform
 from accompanist.files.timelines import meter_of_length, usable_meter
 from accompanist.music.chords import Chord
-from accompanist.music.keys import Key, Mode
+from accompanist.music.keys import Key, Mode, parse_mode
 from accompanist.music.meter import Meter
 from accompanist.music.pitch import LETTERS
 from accompanist.music.score import DRUM_CHANNEL, Part, Score
 
 NOTE_TYPES = {"breve": 8.0, "whole": 4.0, "half": 2.0, "quarter": 1.0, "eighth": 0.5, "16th": 0.25, "32nd": 0.125}
 _SOUND_SIGNS = {"dacapo": "da capo", "dalsegno": "dal segno", "tocoda": "to coda", "fine": "fine", "segno": "segno"}
-_MINOR_MODES = ("minor", "aeolian")
 _SNARE = 38
 
 
@@ -151,8 +150,8 @@ class _PartReader:
         for staff in range(1, int(attributes.findtext("staves") or 0) + 1):
             self._part(staff, drums=False)
         if fifths := attributes.findtext("key/fifths"):
-            minor = attributes.findtext("key/mode", "").strip() in _MINOR_MODES
-            self.key = Key.of_signature(int(fifths), Mode.plain(minor))
+            mode = parse_mode(attributes.findtext("key/mode", "").strip()[:40]) or Mode.MAJOR
+            self.key = Key.of_signature(int(fifths), mode)
         if (time := attributes.find("time")) is not None:
             self.meter = _meter(time)
         if (transpose := attributes.find("transpose")) is not None:

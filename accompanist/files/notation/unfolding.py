@@ -7,6 +7,7 @@ from accompanist.files.limits import MAX_BARS, MAX_NOTES, MAX_QUARTERS, check_co
 from accompanist.files.notation.bars import NotatedScore, WrittenBar
 from accompanist.files.timelines import EPSILON, make_timeline, meter_of_length
 from accompanist.music.chords import Chord
+from accompanist.music.keys import Mode
 from accompanist.music.meter import Meter
 from accompanist.music.score import DRUM_CHANNEL, ChordSpan, Note, Part
 from accompanist.music.tonality import major_or_minor
@@ -38,7 +39,7 @@ def perform(movements: Sequence[Sequence[WrittenBar]], parts: Sequence[Part], ti
     sounding = [(part, tuple(sorted(played))) for part, played in zip(parts, notes, strict=True) if played]
     key = next((bar.key for bar in bars if bar.key), None)
     # Most programs write "major" whatever the mode is.
-    if key and not key.minor:
+    if key and key.mode is Mode.MAJOR:
         key = major_or_minor([note for part, played in sounding if not part.drums for note in played], chords, key)
     return NotatedScore(
         tuple(

@@ -107,7 +107,7 @@ def check(style, meter, tempo, seed, clock):
         if part == "chords" and voicing == "rules" and end - start > 0.002:
             for mark in changes[bisect_right(times, start + 0.001) - 1 : bisect_left(times, end - 0.001)]:
                 added = () if plain else {step for key in KEYS for step in colours(mark.chord, key)}
-                assert (pitch - mark.chord.root) % 12 in (*mark.chord.quality.intervals, *added), "not in the chord"
+                assert (pitch - mark.chord.root) % 12 in (*mark.chord.intervals, *added), "not in the chord"
 
 
 @pytest.mark.parametrize("style", STYLES)

@@ -5,7 +5,6 @@ may still change their chord.
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 from math import inf
 
 from accompanist.band.band import Band
@@ -111,7 +110,8 @@ class ChordChanges:
             self.end_grace(time)
         elif self._cue and self.sounding not in (None, chord) and self._scheduler.is_within_beat(time):
             # The answer must be instant, so the source of chords is not asked until the next beat.
-            self._confirm(time, replace(self._cue, chord=chord, offset_beats=self._scheduler.offset_beats(time)))
+            cue = self._cue
+            self._confirm(time, Cue(cue.beat, chord, cue.outlook, cue.playing, self._scheduler.offset_beats(time)))
 
     def transposed(self, time: float) -> None:
         self._scheduler.strike_again(time)
@@ -147,8 +147,10 @@ class ChordChanges:
 
     def _mark_chord(self, time: float) -> None:
         if (chord := self.sounding) and self._cue:
-            shift = self._mixer.transposition
-            self._mark(ChordMark(time, chord.transposed(shift), self._cue.outlook.key.transposed(shift)))
+            key = self._cue.outlook.key
+            if shift := self._mixer.transposition:
+                chord, key = chord.transposed(shift), key.transposed(shift)
+            self._mark(ChordMark(time, chord, key))
 
     def _new_cue(self, time: float, beat: Beat, chord: Chord) -> Cue:
         playing, offset = self._player.playing(time, beat), self._scheduler.offset_beats(time)

@@ -46,7 +46,9 @@ class Engine:
         self._now = 0.0
         self.done_until = -1.0
         """The time of the last thing that fell due. Only an input after it can be replayed in its turn."""
-        self._due = self._soonest()
+        self._due = self._others_due = inf
+        """The next thing of all, and the next that is not the scheduler's."""
+        self._reschedule(0.0)
 
     # Driving it.
 
@@ -56,17 +58,17 @@ class Engine:
         For a struck key, `at_once` gets the answer up to the key's own sound before any thought is given to it, and
         only the rest is returned.
         """
-        time = self._arrive(event.time)
+        components, time = self._components, self._arrive(event.time)
         event = event if time == event.time else event._replace(time=time)
-        if self._components.echoes.admit(event):
+        if components.echoes.admit(event):
             if event.data[0] >= SONG_POSITION:
-                on_midi_clock(self._components, time, event.data)
-            elif (commands := self._components.midi_map.claim(event)) is None:
+                on_midi_clock(components, time, event.data)
+            elif (commands := components.midi_map.claim(event)) is None:
                 sounded = (lambda: at_once(self._answer())) if at_once else None
-                on_keys(self._components, time, self._components.keyboard.receive(event), sounded)
+                on_keys(components, time, components.keyboard.receive(event), sounded)
             else:
                 for command in commands:
-                    self._refusal = obey(self._components, *command)
+                    self._refusal = obey(components, *command)
             self._reschedule(time)
         return self._answer()
 
@@ -169,9 +171,10 @@ class Engine:
     # Time.
 
     def _arrive(self, time: float) -> float:
-        while self._due < time:
-            self._step()
-        self._collect()
+        if self._due < time:
+            while self._due < time:
+                self._step()
+            self._collect()
         self._now = max(self._now, time)
         return self._now
 
@@ -179,6 +182,11 @@ class Engine:
         """Do one thing that is due."""
         components = self._components
         time = self._now = self.done_until = self._due
+        if time < self._others_due:
+            # Most steps only start and end the band's notes, which moves nothing else.
+            components.scheduler.step(time)
+            self._due = max(min(self._others_due, components.scheduler.due), time)
+            return
         beat = components.clock.upcoming()
         if components.player.due <= time:
             on_heard(components, time, components.player.step())
@@ -195,17 +203,19 @@ class Engine:
         self._reschedule(time)
 
     def _reschedule(self, time: float) -> None:
-        if self._components.transport.beat and not self._components.clock.running:
-            tune.pause(self._components, time)
-        self._due = max(self._soonest(), time)
-
-    def _soonest(self) -> float:
         components = self._components
-        beat = components.clock.upcoming()
-        within_beat = min(
-            components.transport.join_at, components.changes.due, components.scheduler.due, components.clock_out.due
+        clock, transport = components.clock, components.transport
+        if not clock.running and transport.beat:
+            tune.pause(components, time)
+        beat = clock.upcoming()
+        self._others_due = min(
+            components.player.due,
+            beat.time if beat else inf,
+            transport.join_at,
+            components.changes.due,
+            components.clock_out.due,
         )
-        return min(components.player.due, beat.time if beat else inf, within_beat)
+        self._due = max(min(self._others_due, components.scheduler.due), time)
 
     def _collect(self) -> None:
         """The echo filter must know of all that has gone out before it judges an input, whichever call sent it."""

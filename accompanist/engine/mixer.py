@@ -1,6 +1,7 @@
 """The way out: channels, levels, mutes and transposition, and the notes that still need a release."""
 
 from collections.abc import Collection, Hashable, Mapping
+from dataclasses import dataclass
 from math import inf
 from typing import NamedTuple
 
@@ -31,7 +32,8 @@ class Mix(NamedTuple):
     transposition: int = 0
 
 
-class _Sounding(NamedTuple):
+@dataclass(slots=True)
+class _Sounding:
     part: str
     owner: Hashable
 
@@ -85,19 +87,21 @@ class Mixer:
 
     def start(self, time: float, owner: Hashable, part: str, pitch: int, velocity: int, channel: int = 0) -> None:
         """Strike a note, which takes over one that sounds at its pitch. Only the melody names its channel."""
-        if part in self._muted or not self._levels[part] or self.is_late(time):
+        level = self._levels[part]
+        if part in self._muted or not level or self.is_late(time):
             return
-        if part not in PERCUSSIVE_PARTS:
+        if self._transposition and part not in PERCUSSIVE_PARTS:
             pitch = self.transposed(pitch)
         channel = self._channels.get(part, channel)
         if part == MELODY:
             self._melody_channels.add(channel)
         slot = (part == MELODY, channel, pitch)
-        self.stop(time, owner)
+        if owner in self._slots:
+            self.stop(time, owner)
         if slot in self._sounding:
             self.stop(time, self._sounding[slot].owner)
         self._sounding[slot], self._slots[owner] = _Sounding(part, owner), slot
-        loudness = max(1, min(127, round(velocity * self._levels[part])))
+        loudness = min(127, round(velocity * level)) or 1
         self._out.append(Event(time, note_on(channel, pitch, loudness), part))
 
     def stop(self, time: float, owner: Hashable) -> None:

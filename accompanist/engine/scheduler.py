@@ -1,9 +1,9 @@
 """Plays the band's strokes: starts and ends each on time, and moves its notes when the chord changes."""
 
-from bisect import insort
 from collections.abc import Iterable
 from dataclasses import dataclass
 from math import inf
+from operator import attrgetter
 
 from accompanist.band.band import Band
 from accompanist.band.cue import Stroke
@@ -41,6 +41,8 @@ class Scheduler:
         self._playing: list[_Begun] = []
         self._held_back = False
         """During grace the pitched parts neither start nor end a note."""
+        self._next_beats = inf
+        """Where a stroke next starts or ends. It is asked for after every message, so each change works it out."""
 
     def begin(self, beat: Beat, clock: Clock) -> None:
         """A new beat. What the last one had still to play is dropped, since the player has moved on."""
@@ -49,12 +51,14 @@ class Scheduler:
         self._beat, self._clock, self._length_beats = beat, clock, beat.length_beats
         self._reached_beats = 0.0
         self._waiting.clear()
+        self._find_next()
 
     def add(self, strokes: Iterable[Stroke], *, hold_back: bool = False) -> None:
         """With `hold_back`, the pitched parts wait for `revoice`."""
         self._held_back |= hold_back
-        for stroke in strokes:
-            insort(self._waiting, stroke, key=lambda waiting: waiting.offset_beats)
+        self._waiting += strokes
+        self._waiting.sort(key=attrgetter("offset_beats"))
+        self._find_next()
 
     def click(self, beat: Beat) -> None:
         self.add([Stroke(CLICK, 0, _CLICK_BEATS, _CLICK_VELOCITIES[beat.place > 0], _CLICK_PITCHES[beat.place > 0])])
@@ -73,34 +77,38 @@ class Scheduler:
     @property
     def due(self) -> float:
         """When there is next something to do within this beat."""
-        offset = self._next_offset()
+        offset = self._next_beats
         if self._beat is None or self._clock is None or offset >= self._length_beats - _INSTANT_BEATS:
             return inf
         return self._clock.time_at(self._beat.index + offset / self._length_beats) if offset > 0 else self._beat.time
 
     def step(self, time: float) -> None:
         """Do the next thing, with all else at the same place in the beat."""
-        offset = max(self._next_offset(), 0.0)
+        offset = max(self._next_beats, 0.0)
         self._reached_beats, limit = max(self._reached_beats, offset), offset + _INSTANT_BEATS
-        for playing in [p for p in self._playing if p.end_beats <= limit and self._free(p.stroke)]:
-            self._move(time, playing, ())
-            self._playing.remove(playing)
-        for stroke in [s for s in self._waiting if s.offset_beats <= limit and self._free(s)]:
-            self._waiting.remove(stroke)
-            self._start(time, stroke, stroke.offset_beats)
+        for playing in tuple(self._playing):
+            if playing.end_beats <= limit and self._free(playing.stroke):
+                self._move(time, playing, ())
+                self._playing.remove(playing)
+        for stroke in tuple(self._waiting):
+            if stroke.offset_beats <= limit and self._free(stroke):
+                self._waiting.remove(stroke)
+                self._start(time, stroke, stroke.offset_beats)
+        self._find_next()
 
     def revoice(self, time: float, offset_beats: float, extra: Iterable[Stroke]) -> None:
         """Move the sounding notes that are not in the new chord, and start `extra` strokes from this point."""
         self._reached_beats, self._held_back = max(self._reached_beats, offset_beats), False
-        for playing in self._pitched():
-            if playing.end_beats > offset_beats + _INSTANT_BEATS:
+        for playing in self._playing:
+            if playing.end_beats > offset_beats + _INSTANT_BEATS and playing.stroke.part not in PERCUSSIVE_PARTS:
                 self._move(time, playing, self._band.pitches(playing.stroke))
         for stroke in extra:
             self._start(time, stroke, max(offset_beats, stroke.offset_beats))
+        self._find_next()
 
     def strike_again(self, time: float) -> None:
         """After a transposition."""
-        for playing in self._pitched():
+        for playing in [playing for playing in self._playing if playing.stroke.part not in PERCUSSIVE_PARTS]:
             pitches = playing.pitches
             self._move(time, playing, ())
             self._move(time, playing, pitches)
@@ -110,24 +118,21 @@ class Scheduler:
             self._move(time, playing, ())
         self._playing.clear()
         self._waiting.clear()
-        self._held_back = False
-
-    def _pitched(self) -> list[_Begun]:
-        return [playing for playing in self._playing if playing.stroke.part not in PERCUSSIVE_PARTS]
+        self._held_back, self._next_beats = False, inf
 
     def _free(self, stroke: Stroke) -> bool:
         return not self._held_back or stroke.part in PERCUSSIVE_PARTS
 
-    def _next_offset(self) -> float:
-        offset = inf
-        for stroke in self._waiting:
-            if self._free(stroke):
-                offset = stroke.offset_beats
-                break
-        for playing in self._playing:
-            if playing.end_beats < offset and self._free(playing.stroke):
+    def _find_next(self) -> None:
+        waiting, begun = self._waiting, self._playing
+        if self._held_back:
+            waiting = [stroke for stroke in waiting if self._free(stroke)]
+            begun = [playing for playing in begun if self._free(playing.stroke)]
+        offset = waiting[0].offset_beats if waiting else inf
+        for playing in begun:
+            if playing.end_beats < offset:
                 offset = playing.end_beats
-        return offset
+        self._next_beats = offset
 
     def _start(self, time: float, stroke: Stroke, offset_beats: float) -> None:
         playing = _Begun(stroke, offset_beats + stroke.length_beats)

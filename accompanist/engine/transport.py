@@ -24,6 +24,9 @@ class State(StrEnum):
     ENDING = "ending"
 
 
+_ROLLING = (State.PLAYING, State.DRUMS_ONLY)
+
+
 class _Ending(Enum):
     ASKED_FOR = auto()
     AFTER_A_REST = auto()
@@ -59,7 +62,7 @@ class Transport:
     @property
     def is_rolling(self) -> bool:
         """At least the drums are in."""
-        return self._state in (State.DRUMS_ONLY, State.PLAYING)
+        return self._state in _ROLLING
 
     @property
     def band_is_in(self) -> bool:
@@ -104,7 +107,8 @@ class Transport:
     def touch(self, time: float, *, struck: bool) -> None:
         """A key went down or came up."""
         self._touched_at, self._rest_beats = time, 0
-        if self._ending is _Ending.AFTER_A_REST or (struck and self._ending is _Ending.WITH_THE_PLAYER):
+        ending = self._ending
+        if ending and (ending is _Ending.AFTER_A_REST or (struck and ending is _Ending.WITH_THE_PLAYER)):
             self._ending = _Ending.CALLED_OFF
 
     def hear_first_note(self, time: float, upcoming: Beat | None) -> None:

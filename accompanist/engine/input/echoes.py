@@ -1,8 +1,7 @@
 """Turns away malformed messages, second copies, and the band's own output fed back in."""
 
-from collections import deque
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from accompanist.engine.input.clock_master import ClockMaster
 from accompanist.engine.input.held import HeldKey
@@ -42,6 +41,7 @@ _MOVED_ECHO_SECONDS = 0.1
 _MOVED_ECHOES_IN_A_ROW = 3
 _LOOPED_SECONDS = 10.0
 _MOST_ALIKE = 32
+_TO_FIRST_CHANNEL = bytes(byte if byte < NOTE_OFF else byte & 0xF0 for byte in range(256))
 
 
 def understood(data: bytes) -> bool:
@@ -52,26 +52,33 @@ def understood(data: bytes) -> bool:
 @dataclass(slots=True)
 class _Sent:
     event: Event
-    echoed_by: list[str] = field(default_factory=list)
+    echoed_by: tuple[str, ...] = ()
     """A message comes back once on each input. Any more like it are the player's."""
 
 
 class _Recent:
-    """The messages of the last moments, found whatever their channel."""
+    """The messages of the last moments, found whatever their channel. They are forgotten a batch at a time."""
 
     def __init__(self) -> None:
-        self._alike: dict[bytes, deque[_Sent]] = {}
+        self._older: dict[bytes, list[_Sent]] = {}
+        self._newer: dict[bytes, list[_Sent]] = {}
+        self._newer_until = 0.0
 
     def add(self, event: Event) -> None:
-        key = _any_channel(event.data)
-        alike = self._alike[key] = self._alike.pop(key) if key in self._alike else deque(maxlen=_MOST_ALIKE)
-        alike.append(_Sent(event))
-        while self._alike[oldest := next(iter(self._alike))][-1].event.time < event.time - _ECHO_SECONDS:
-            del self._alike[oldest]
+        if event.time > self._newer_until:
+            self._older, self._newer, self._newer_until = self._newer, {}, event.time + _ECHO_SECONDS
+        self._newer.setdefault(_any_channel(event.data), []).append(_Sent(event))
 
     def like(self, data: bytes, since: float) -> list[_Sent]:
         """Oldest first."""
-        return [message for message in self._alike.get(_any_channel(data), ()) if message.event.time >= since]
+        key = _any_channel(data)
+        alike = self._older.get(key, []) + self._newer.get(key, [])
+        return alike and [message for message in alike[-_MOST_ALIKE:] if message.event.time >= since]
+
+    def latest_like(self, data: bytes) -> Event | None:
+        key = _any_channel(data)
+        alike = self._newer.get(key) or self._older.get(key)
+        return alike[-1].event if alike else None
 
 
 class EchoFilter:
@@ -98,7 +105,8 @@ class EchoFilter:
             self._echoing.discard(key)
             return not echo
         original = self._echo_of(event)
-        copied = (heard := self._heard.like(data, time - _COPY_SECONDS)) and heard[-1].event.source != source
+        twin = self._heard.latest_like(data)
+        copied = twin and twin.source != source and twin.time >= time - _COPY_SECONDS
         if (original or copied) and not self._lets_go(event):
             # The echo of a melody note ends only after the player's own release, which must get through.
             if original and is_note_on(data) and original.source != MELODY:
@@ -112,8 +120,9 @@ class EchoFilter:
         return True
 
     def sent(self, events: list[Event]) -> None:
+        """Releases are not kept. Ours are all note-offs, whose status is below a note-on's."""
         for event in events:
-            if event.data[0] < SONG_POSITION and not is_note_off(event.data) and (self._thru or event.source != MELODY):
+            if NOTE_ON <= event.data[0] < SONG_POSITION and (self._thru or event.source != MELODY):
                 self._sent.add(event)
 
     def forget(self, source: str) -> None:
@@ -135,7 +144,11 @@ class EchoFilter:
     def _echo_of(self, event: Event) -> Event | None:
         """What we sent, if this is it again: the player cannot have played it, or its input is known to echo."""
         time, data, source = event
-        unanswered = [sent for sent in self._sent.like(data, time - _ECHO_SECONDS) if source not in sent.echoed_by]
+        if not (alike := self._sent.like(data, time - _ECHO_SECONDS)):
+            if is_note_on(data):
+                self._matches[source] = 0
+            return None
+        unanswered = [sent for sent in alike if source not in sent.echoed_by]
         original = next((sent for sent in unanswered if sent.event.data == data), None)
         certain = original is not None and original.event.source != MELODY
         if not certain:
@@ -145,12 +158,12 @@ class EchoFilter:
             self._matches[source] = self._matches.get(source, 0) + 1 if from_band else 0
             certain = self._matches[source] >= _MOVED_ECHOES_IN_A_ROW
             if original and from_band:
-                original.echoed_by.append(source)
+                original.echoed_by += (source,)
             elif original and (held := self._down.get(data[1])) and held.source == source:
                 # No finger strikes a key that is down, but a keyboard's second layer does, on its own channel.
                 certain = held.channel == data[0] & 15 or time - held.time >= LAYER_SECONDS
         if original and (certain or time < self._looped_until.get(source, 0.0)):
-            original.echoed_by.append(source)
+            original.echoed_by += (source,)
             self._looped_until[source] = time + _LOOPED_SECONDS
             return original.event
         return None
@@ -161,5 +174,5 @@ def _at_rest(control: int, value: int) -> bool:
 
 
 def _any_channel(data: bytes) -> bytes:
-    """The message under a status byte that no channel message has."""
-    return bytes((data[0] >> 4,)) + data[1:]
+    """The message as it would be on the first channel. Only its status byte is 128 or more."""
+    return data.translate(_TO_FIRST_CHANNEL)

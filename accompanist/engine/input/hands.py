@@ -1,5 +1,6 @@
 """Telling the melody from what the left hand plays under it, at once, on a keyboard with no split point."""
 
+from bisect import insort
 from collections import deque
 from collections.abc import Mapping
 from math import inf
@@ -52,7 +53,9 @@ class Hands:
         """Legato overlaps two keys briefly. Held for longer than that by now, or struck as one, they are two voices."""
         if len(self._down) + len(just_lifted) < 2:
             return
-        keys = sorted((*self._keys(), *just_lifted), key=attrgetter("serial"))
+        keys = self._keys()
+        for key in just_lifted:
+            insort(keys, key, key=attrgetter("serial"))
         for key in keys[1:]:
             first = keys[0]
             needed = HELD_TOGETHER_SECONDS if key.time - first.time < CHORD_SECONDS else _LONGEST_LEGATO_SECONDS
@@ -76,7 +79,7 @@ class Hands:
         self._sustained.pop(key.pitch, None)
         key.role = _LEFT_HAND
         keys = self._keys()
-        if sum(key.time - other.time < CHORD_SECONDS for other in keys) >= 3:
+        if len(keys) >= 3 and key.time - keys[-3].time < CHORD_SECONDS:
             self._two_handed_until = key.time + _TWO_HANDED_SECONDS
         last, two_handed = self.melody, self.is_two_handed(key.time)
         together = last and key.time - last.time < CHORD_SECONDS and any(last.pitch == k.pitch for k in keys)
@@ -131,6 +134,7 @@ class Hands:
         return tuple(weights), min(key.pitch for key in struck + held) % 12
 
     def _keys(self) -> list[HeldKey]:
+        """Oldest first."""
         return [key for key in self._down.values() if key.role is _MELODY or key.role is _LEFT_HAND]
 
     def _is_like_melody(self, key: HeldKey, keys: list[HeldKey]) -> bool:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import NamedTuple
 
 
 class KeyRole(Enum):
@@ -30,15 +29,18 @@ class HeldKey:
     """An octave under the melody's note, so it says nothing more about the chord."""
 
 
-class KeyDown(NamedTuple):
+@dataclass(slots=True)
+class KeyDown:
     key: HeldKey
 
 
-class KeyUp(NamedTuple):
+@dataclass(slots=True)
+class KeyUp:
     key: HeldKey
 
 
-class PedalMoved(NamedTuple):
+@dataclass(slots=True)
+class PedalMoved:
     down: bool
 
 

@@ -1,6 +1,5 @@
 """What the player's keys mean: melody notes, left-hand notes and fingered chords."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from accompanist.band.cue import Playing
@@ -37,7 +36,7 @@ Heard = MelodyNote | MelodyRest | LeftHandNote | FingeredChord
 
 
 class Player:
-    """It is told of each change of the keyboard, and yields what it heard."""
+    """It is told of each change of the keyboard, and returns what it heard."""
 
     def __init__(self, keyboard: Keyboard, split: int | None) -> None:
         self.split = split
@@ -56,32 +55,33 @@ class Player:
     def due(self) -> float:
         return self._fingering.due
 
-    def step(self) -> Iterator[Heard]:
+    def step(self) -> list[Heard]:
         before = self.fingered
         self._fingering.read()
         return self._changes(before)
 
-    def strike(self, key: HeldKey, position: float | None) -> Iterator[Heard]:
+    def strike(self, key: HeldKey, position: float | None) -> list[Heard]:
         """`position` is None while the clock is not running."""
         before = self.fingered
         if self.split is not None and key.pitch < self.split:
             self._fingering.strike(key)
         elif position is not None:
             key.position = position
-            yield from self._part_hands(key)
-        yield from self._changes(before)
-
-    def lift(self, time: float, key: HeldKey) -> Iterator[Heard]:
-        before, pedal_is_down = self.fingered, self._keyboard.pedal_is_down
-        if key.role is not KeyRole.FINGERED:
-            self._hands.lift(time, key, pedal_is_down)
-        else:
-            self._fingering.lift(time, key)
-            if not pedal_is_down:
-                self._fingering.let_go()
+            return self._part_hands(key)
         return self._changes(before)
 
-    def pedal(self, down: bool) -> Iterator[Heard]:
+    def lift(self, time: float, key: HeldKey) -> list[Heard]:
+        pedal_is_down = self._keyboard.pedal_is_down
+        if key.role is not KeyRole.FINGERED:
+            self._hands.lift(time, key, pedal_is_down)
+            return self._rest()
+        before = self.fingered
+        self._fingering.lift(time, key)
+        if not pedal_is_down:
+            self._fingering.let_go()
+        return self._changes(before)
+
+    def pedal(self, down: bool) -> list[Heard]:
         before = self.fingered
         if not down:
             self._hands.let_go()
@@ -114,24 +114,27 @@ class Player:
         accent = next(place for place in range(beat.place, -1, -1) if beat.meter.weight(place))
         return self._hands.evidence(beat.index, beat.place - accent if beat.pulse else 0)
 
-    def _part_hands(self, key: HeldKey) -> Iterator[Heard]:
+    def _part_hands(self, key: HeldKey) -> list[Heard]:
         before = self._hands.melody
         self._hands.strike(key)
         if key.role is KeyRole.LEFT_HAND:
             self._activity.left_hand(key.time, key.pitch)
-            yield LeftHandNote()
-            return
+            return [LeftHandNote(), *self._rest()]
+        heard: list[Heard] = [MelodyNote(key.pitch, key.position, self._hands.is_two_handed(key.time))]
         if before and before.role is KeyRole.LEFT_HAND:
             self._activity.retract()
             self._activity.left_hand(before.time, before.pitch)
-            yield LeftHandNote()
+            heard.insert(0, LeftHandNote())
         self._melody_sounds = True
         self._activity.melody(key.time, key.pitch, key.velocity)
-        yield MelodyNote(key.pitch, key.position, self._hands.is_two_handed(key.time))
+        return heard
 
-    def _changes(self, fingered_before: Chord | None) -> Iterator[Heard]:
-        if self.fingered != fingered_before:
-            yield FingeredChord(self.fingered)
-        if self._melody_sounds and self._hands.sounding is None:
-            self._melody_sounds = False
-            yield MelodyRest()
+    def _changes(self, fingered_before: Chord | None) -> list[Heard]:
+        fingered = self.fingered
+        return self._rest() if fingered == fingered_before else [FingeredChord(fingered), *self._rest()]
+
+    def _rest(self) -> list[Heard]:
+        if not self._melody_sounds or self._hands.sounding is not None:
+            return []
+        self._melody_sounds = False
+        return [MelodyRest()]

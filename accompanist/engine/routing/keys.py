@@ -33,11 +33,12 @@ def _on_key_down(components: Components, time: float, key: HeldKey) -> None:
     if transport.state is State.STOPPED or not components.floods.admit(time):
         return
     tune.tell_clock(components, time, lambda: clock.hear(time, key.pitch, key.velocity))
-    if clock.running and not transport.player_is_in:
+    running = clock.running
+    if running and not transport.player_is_in:
         transport.hear_first_note(time, clock.upcoming())
         if transport.beat and clock.upcoming():
             components.choice.enter(transport.beat)
-    on_heard(components, time, components.player.strike(key, clock.position(time) if clock.running else None))
+    on_heard(components, time, components.player.strike(key, clock.position(time) if running else None))
 
 
 def on_heard(components: Components, time: float, heard: Iterable[Heard]) -> None:

@@ -37,7 +37,8 @@ def stop(components: Components, time: float) -> None:
 
 def tell_clock(components: Components, time: float, news: Callable[[], None]) -> None:
     """A DAW that takes over, or hands back, begins a new tune."""
-    external = components.clock.external
+    clock = components.clock
+    external = clock.external
     news()
-    if external != components.clock.external:
+    if external != clock.external:
         clear(components, time)

@@ -1,27 +1,31 @@
 """Predict, then confirm: within one beat, when the band is told its chord.
 
-The drums start on time. The pitched parts may wait a moment for the player, and what the player does later in the beat
-may still change their chord.
+The drums start on time. The pitched parts may wait a moment for the player. Later in the beat only the left hand or a
+fingered chord can change their chord.
 """
 
 from collections.abc import Callable
+from functools import partial
 from math import inf
 
 from accompanist.band.band import Band
 from accompanist.band.cue import Cue, Stroke
 from accompanist.engine.chord_choice import ChordChoice
+from accompanist.engine.grace import Grace
+from accompanist.engine.input.left_hand import FULL_CHORD
 from accompanist.engine.input.player import Player
 from accompanist.engine.marks import ChordMark, GraceMark, Mark
 from accompanist.engine.mixer import Mixer
 from accompanist.engine.scheduler import Scheduler
+from accompanist.engine.steadiness import Steadiness
 from accompanist.music.chords import Chord
 from accompanist.music.keys import Key
 from accompanist.music.meter import Beat
 from accompanist.music.parts import PERCUSSIVE_PARTS
-from accompanist.music.simultaneity import LEFT_HAND_SECONDS
+from accompanist.music.simultaneity import LEFT_HAND_SECONDS, ROLLED_SECONDS
 
-_LATE_NOTE_BEATS = 0.125
-_LAST_CORRECTION_BEATS = 0.65
+_LAST_REVIEW_BEATS = 0.65
+"""After this, a new chord in the left hand is taken up on the next beat."""
 
 
 class ChordChanges:
@@ -35,7 +39,8 @@ class ChordChanges:
         mixer: Mixer,
         mark: Callable[[Mark], None],
     ) -> None:
-        self._grace_seconds = grace_seconds
+        self._grace = Grace(grace_seconds)
+        self._steadiness = Steadiness(player)
         self._player = player
         self._choice = choice
         self._band = band
@@ -44,7 +49,7 @@ class ChordChanges:
         self._mark = mark
         self._silent = True
         self._cue: Cue | None = None
-        self._decide_at = self._correct_at = self._review_at = inf
+        self._review_at = inf
 
     @property
     def sounding(self) -> Chord | None:
@@ -53,18 +58,15 @@ class ChordChanges:
 
     @property
     def due(self) -> float:
-        return min(self._decide_at, self._correct_at, self._review_at)
+        return min(self._grace.due, self._review_at)
 
     def step(self, time: float) -> None:
-        if self._decide_at <= time:
+        if self._grace.due <= time:
             self.end_grace(time)
-        elif self._correct_at <= time:
-            self._correct_at = inf
-            self._reconsider(time, _LATE_NOTE_BEATS)
         else:
             self._review_at = inf
             if self._choice.weigh_left_hand(time):
-                self._reconsider(time, _LAST_CORRECTION_BEATS)
+                self._review(time)
 
     def play(self, time: float, beat: Beat, given_key: Key | None, *, drums_only: bool) -> None:
         choice, sounding = self._choice, self.sounding
@@ -75,38 +77,40 @@ class ChordChanges:
         if drums_only:
             strokes = self._plan(time, self._new_cue(time, beat, Chord(key.tonic)))
             self._scheduler.add(stroke for stroke in strokes if stroke.part in PERCUSSIVE_PARTS)
-        elif sounding and self._grace_seconds and choice.wait(time):
-            self._scheduler.add(self._plan(time, self._new_cue(time, beat, sounding)), hold_back=True)
-            self._decide_at = time + min(self._grace_seconds, beat.period / 4)
+        elif self._begin_grace(time, beat):
+            cue = self._new_cue(time, beat, sounding or Chord(key.tonic))
+            self._scheduler.add(self._plan(time, cue), hold_back=True)
         else:
-            cue = self._new_cue(time, beat, choice.choose(time))
+            cue = self._new_cue(time, beat, self._choose(time, beat))
             self._scheduler.add(self._plan(time, cue))
             self._confirm(time, cue)
 
     def decide(self, time: float) -> None:
         """Choose the chord of a beat that has been planned without one."""
         assert self._cue
-        self._confirm(time, self._new_cue(time, self._cue.beat, self._choice.choose(time)))
+        self._confirm(time, self._new_cue(time, self._cue.beat, self._choose(time, self._cue.beat)))
 
     def end_grace(self, time: float) -> None:
-        if self._cue and self._decide_at < inf:
-            self._decide_at = inf
+        if self._cue and self._grace.due < inf:
+            self._grace.end()
             self._mark(GraceMark(self._cue.beat.time, time - self._cue.beat.time))
             self.decide(time)
 
-    def melody_note(self, time: float, two_handed: bool) -> None:
-        """In a single line it ends any grace. Just after the chord was chosen, it may still put that right."""
-        if self._decide_at == inf and self._grace_seconds:
-            self._correct_at = time
-        elif self._decide_at < inf and not two_handed:
-            self._decide_at = time
+    def melody_note(self, time: float) -> None:
+        """One that comes after the grace counts towards the next beat's chord."""
+        self._grace.melody_note(time)
 
     def left_hand_note(self, time: float) -> None:
         """Once the rest of its chord has had time to come, it may change the band's."""
-        self._review_at = min(self._review_at, time + LEFT_HAND_SECONDS)
+        hand = self._player.left_hand
+        if self._cue and self._grace.due < inf and self._choice.heeds_left_hand:
+            self._grace.left_hand_note(time, self._cue.beat, self.sounding, hand)
+        else:
+            is_chord = len(hand.last_stroke()) >= FULL_CHORD
+            self._review_at = time + (LEFT_HAND_SECONDS if is_chord else ROLLED_SECONDS)
 
     def fingered(self, time: float, chord: Chord) -> None:
-        if self._decide_at < inf:
+        if self._grace.due < inf:
             self.end_grace(time)
         elif self._cue and self.sounding not in (None, chord) and self._scheduler.is_within_beat(time):
             # The answer must be instant, so the source of chords is not asked until the next beat.
@@ -120,7 +124,8 @@ class ChordChanges:
     def silence(self, time: float) -> None:
         """Release the band's notes. It plays on from the next beat, if there is one."""
         self._scheduler.silence(time)
-        self._decide_at = self._correct_at = self._review_at = inf
+        self._grace.end()
+        self._review_at = inf
         if not self._silent:
             self._mark(ChordMark(time, None))
         self._silent = True
@@ -130,19 +135,36 @@ class ChordChanges:
         self._mixer.set_programs(time, self._band.programs)
         return strokes
 
-    def _reconsider(self, time: float, until_beats: float) -> None:
-        """Put a wrong chord right between beats. A change of colour can wait for the next beat."""
-        scheduler, sounding = self._scheduler, self.sounding
-        decided = self._decide_at == inf and scheduler.is_within_beat(time)
-        if self._cue and sounding and decided and self._choice.is_open and scheduler.offset_beats(time) < until_beats:
-            chord = self._choice.choose(time)
-            if chord.family != sounding.family:
-                self._confirm(time, self._new_cue(time, self._cue.beat, chord))
+    def _begin_grace(self, time: float, beat: Beat) -> bool:
+        choice, player, sounding = self._choice, self._player, self.sounding
+        if not (self._grace.is_allowed and (sounding or choice.heeds_left_hand)):
+            return False
+        hand = player.left_hand if player.is_two_handed(time) and choice.heeds_left_hand else None
+        return self._grace.begin(time, beat, sounding, hand, sounding is not None and choice.wait(time))
+
+    def _choose(self, time: float, beat: Beat) -> Chord:
+        return self._choice.choose(time, partial(self._steadiness.on_beat, time, beat, self.sounding))
+
+    def _review(self, time: float) -> None:
+        """Follow the left hand between beats."""
+        scheduler, sounding, cue = self._scheduler, self.sounding, self._cue
+        decided = self._grace.due == inf and scheduler.is_within_beat(time)
+        if (
+            cue
+            and sounding
+            and decided
+            and self._choice.heeds_left_hand
+            and scheduler.offset_beats(time) < _LAST_REVIEW_BEATS
+        ):
+            chord = self._choice.choose(time, partial(self._steadiness.between_beats, time, cue.beat, sounding))
+            if chord != sounding:
+                self._confirm(time, self._new_cue(time, cue.beat, chord))
 
     def _confirm(self, time: float, cue: Cue) -> None:
         before, self._silent = self.sounding, False
         self._scheduler.revoice(time, cue.offset_beats, self._band.voice(cue))
         if cue.chord != before:
+            self._steadiness.chord_changed(time)
             self._mark_chord(time)
 
     def _mark_chord(self, time: float) -> None:

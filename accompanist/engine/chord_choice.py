@@ -1,16 +1,20 @@
 """Which chord it is to be. A fingered one wins, then an intro's or ending's, then a held one, then the source's."""
 
+from collections.abc import Callable
 from math import inf
 
-from accompanist.engine.input.hands import Evidence
+from accompanist.engine.input.left_hand import Evidence
 from accompanist.engine.input.player import Player
 from accompanist.harmony.outlook import Outlook
 from accompanist.harmony.source import ChordSource
-from accompanist.music.chords import Chord
+from accompanist.music.chords import Chord, Quality
 from accompanist.music.meter import Beat
-from accompanist.music.recognition import plain_triad
+from accompanist.music.recognition import TRIADS, plain_triad
 
 _HAND_IN_THE_AIR_SECONDS = 0.4
+_SPELLED = {
+    frozenset(triad.tones): triad for triad in (*TRIADS, *(Chord(root, Quality.DIMINISHED) for root in range(12)))
+}
 
 
 class ChordChoice:
@@ -37,6 +41,10 @@ class ChordChoice:
     def is_open(self) -> bool:
         """What the player does next can still decide the chord."""
         return not (self._player.fingered or self._scripted or (self._holding and self._latest))
+
+    @property
+    def heeds_left_hand(self) -> bool:
+        return self.is_open and not self._source.charted
 
     def outlook(self) -> Outlook:
         return self._source.outlook()
@@ -69,10 +77,10 @@ class ChordChoice:
         self._source.finger(chord)
 
     def wait(self, time: float) -> bool:
-        """Wait for the melody's note or the left hand's chord on this beat, if one is likely to come and to matter."""
+        """Wait for the melody's note or a fingered chord on this beat, if one is likely to come and to matter."""
         if not self.is_open or self._beat is None:
             return False
-        if self._player.left_hand_is_due(time, self._beat) or time - self._fingered_at < _HAND_IN_THE_AIR_SECONDS:
+        if time - self._fingered_at < _HAND_IN_THE_AIR_SECONDS:
             return True
         if waits := self._source.worth_waiting():
             self._source.wait()
@@ -83,24 +91,34 @@ class ChordChoice:
         if self._beat is None:
             return False
         self._player.advance(time)
-        evidence = self._player.left_hand(time, self._beat)
+        evidence = self._player.left_hand.evidence(self._beat) if self._player.is_two_handed(time) else None
         if evidence is None or evidence == self._left_hand:
             return False
         self._left_hand, self._triad = evidence, plain_triad(*evidence, self._triad)
         self._source.suggest(*evidence)
         return True
 
-    def choose(self, time: float) -> Chord:
+    def choose(self, time: float, steadied: Callable[[Chord], Chord]) -> Chord:
+        """`steadied` has the last word on a chord that is only inferred."""
         self.weigh_left_hand(time)
         # Asked even when overruled, since it commits each beat to its memory.
         inferred = self._source.choose()
-        triad = self._triad if self._left_hand and not self._source.charted else None
-        if triad and triad.family != inferred.family:
-            # However unlikely the chord, the band must not contradict a hand that is spelling it.
-            inferred = triad
+        if not self._source.charted:
+            inferred = steadied(self._as_spelled(inferred))
         self._latest = self._player.fingered or self._scripted or (self._latest if self._holding else None) or inferred
         return self._latest
 
     def restart(self) -> None:
         self._clear()
         self._source.restart()
+
+    def _as_spelled(self, inferred: Chord) -> Chord:
+        """However unlikely the chord, the band must not contradict a hand that is spelling a triad.
+
+        An inverted or diminished one may be the top of a larger chord, so any chord that holds it will do.
+        """
+        if self._left_hand is None:
+            return inferred
+        tones = frozenset(tone for tone, weight in enumerate(self._left_hand[0]) if weight)
+        triad = self._triad or (None if tones.issubset(inferred.tones) else _SPELLED.get(tones))
+        return triad if triad and triad.family != inferred.family else inferred

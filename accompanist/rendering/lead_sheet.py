@@ -28,6 +28,10 @@ class SheetReader(ChordSource):
         self._notes = [ExpectedNote(note.pitch, grid.position(note.start), 1.0) for note in sheet.melody]
         self._beat = self._notes_heard = 0
 
+    @property
+    def charted(self) -> bool:
+        return True
+
     def enter(self, beat: Beat) -> None:
         self._beat = min(beat.index, len(self._chords) - 2)
 

@@ -116,7 +116,7 @@ def test_after_a_daws_stop_the_band_sits_out_the_phrase_and_joins_the_next_tune(
     script = daw(2, 4) + raw(6.001, STOP, source="daw") + line(2) + line(14)
     stage = Stage(clock__tempo=None).play(script, until=21)
     assert not stage.strikes(start=6.002, end=14)
-    assert stage.strikes(["bass"], start=14)[0].time == 14
+    assert stage.strikes(["bass"], start=14)[0].time == 14.03
     assert stage.strikes(["drums"], start=14)
     assert not Stage(clock__source="midi").play(script, until=21).strikes(start=6.002)
 

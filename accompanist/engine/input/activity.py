@@ -31,6 +31,10 @@ class Activity:
     def last_pitch(self) -> int | None:
         return self._pitches[-1] if self._pitches else None
 
+    @property
+    def last_time(self) -> float:
+        return self._times[-1] if self._times else -inf
+
     def retract(self) -> None:
         """The last melody note was only the lower note of a chord."""
         if self._times:

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from math import inf
 
 from accompanist.engine.input.held import HeldKey, KeyRole
+from accompanist.engine.input.left_hand import FULL_CHORD
 from accompanist.music.chords import Chord
 from accompanist.music.recognition import recognise
 from accompanist.music.simultaneity import ROLLED_SECONDS
 
 _OVERLAP_SECONDS = 0.2
-_FULL_CHORD = 3
 
 
 class Fingering:
@@ -26,7 +26,7 @@ class Fingering:
     def strike(self, key: HeldKey) -> None:
         key.role = KeyRole.FINGERED
         # One key is a chord at once, except from a hand that has been playing whole chords: more keys are coming.
-        if len(self._keys()) < _FULL_CHORD and self._plays_full_chords:
+        if len(self._keys()) < FULL_CHORD and self._plays_full_chords:
             self.due, self._unread = key.time + ROLLED_SECONDS, True
         else:
             self.read()
@@ -37,7 +37,7 @@ class Fingering:
         keys = self._keys()
         latest = max((other.time for other in keys), default=-inf)
         legato = latest - key.time > _OVERLAP_SECONDS > time - latest
-        if legato or len(keys) >= _FULL_CHORD:
+        if legato or len(keys) >= FULL_CHORD:
             self.due = time + ROLLED_SECONDS
         elif not self._unread:
             self.due = inf
@@ -50,7 +50,7 @@ class Fingering:
     def read(self, *just_lifted: HeldKey) -> None:
         pitches = [key.pitch for key in (*self._keys(), *just_lifted)]
         self.due, self._unread = inf, False
-        self._plays_full_chords = len(pitches) >= _FULL_CHORD
+        self._plays_full_chords = len(pitches) >= FULL_CHORD
         self.chord = recognise(pitches) or self.chord
 
     def forget(self) -> None:

@@ -7,6 +7,7 @@ from math import inf
 from operator import attrgetter
 
 from accompanist.engine.input.held import HeldKey, KeyRole
+from accompanist.engine.input.left_hand import LeftHand
 from accompanist.music.simultaneity import CHORD_SECONDS, HELD_TOGETHER_SECONDS
 
 _LONGEST_LEGATO_SECONDS = 0.2
@@ -17,12 +18,7 @@ _NEAR = 2
 _HELD_FALL = 5
 _REACH = 9
 """Semitones: a step from the last melody note, a legato fall from it, and how far the melody goes below its mean."""
-_EARLY_BEATS = 0.125
-_STILL_HELD = 0.5
 _MELODY, _LEFT_HAND = KeyRole.MELODY, KeyRole.LEFT_HAND
-
-Evidence = tuple[tuple[float, ...], int]
-"""Each pitch class's weight, and the bass's pitch class, as `ChordSource.suggest` takes them."""
 
 
 class Hands:
@@ -34,7 +30,8 @@ class Hands:
         self._down = down
         self._sustained: dict[int, HeldKey] = {}
         """Keys that have come up under the pedal."""
-        self._recent: deque[HeldKey] = deque(maxlen=32)
+        self._recent: deque[HeldKey] = deque(maxlen=64)
+        self.left = LeftHand(self._recent, down, self._sustained)
         self._two_handed_until = -inf
         self._overlap: tuple[HeldKey, float] | None = None
         self._melody_register = 72.0
@@ -107,31 +104,6 @@ class Hands:
     def let_go(self) -> None:
         """The pedal is up."""
         self._sustained.clear()
-
-    def struck_under(self, beat_index: int) -> list[HeldKey]:
-        """The left hand's keys that were struck in this beat, or a little early for it."""
-        return [k for k in self._recent if k.role is _LEFT_HAND and 0 <= k.position + _EARLY_BEATS - beat_index < 1]
-
-    def evidence(self, beat_index: int, since_accent: int = 0) -> Evidence | None:
-        """In a broken chord the bass stands for the weak beats that follow it, though its key has come up."""
-        start = beat_index - _EARLY_BEATS
-        struck = self.struck_under(beat_index)
-        held = [key for key in self._down.values() if key.role is _LEFT_HAND and key.position < start]
-        if not struck and not held:
-            # Pianists change the pedal after the new chord, so it is trusted only where the hands say nothing.
-            held = [key for key in self._sustained.values() if key.role is _LEFT_HAND and key.position < start]
-        earlier = [key for back in range(since_accent) for key in self.struck_under(beat_index - 1 - back)]
-        bass = min(earlier, key=lambda key: key.pitch, default=None)
-        if bass and struck and bass.pitch + _STEP < min(key.pitch for key in struck):
-            held.append(bass)
-        if all(key.doubling for key in struck + held):
-            return None
-        weights = [0.0] * 12
-        for key in held:
-            weights[key.pitch % 12] = _STILL_HELD
-        for key in struck:
-            weights[key.pitch % 12] = 1.0
-        return tuple(weights), min(key.pitch for key in struck + held) % 12
 
     def _keys(self) -> list[HeldKey]:
         """Oldest first."""

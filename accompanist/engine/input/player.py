@@ -5,9 +5,10 @@ from typing import NamedTuple
 from accompanist.band.cue import Playing
 from accompanist.engine.input.activity import Activity
 from accompanist.engine.input.fingering import Fingering
-from accompanist.engine.input.hands import Evidence, Hands
+from accompanist.engine.input.hands import Hands
 from accompanist.engine.input.held import HeldKey, KeyRole
 from accompanist.engine.input.keyboard import Keyboard
+from accompanist.engine.input.left_hand import LeftHand
 from accompanist.music.chords import Chord
 from accompanist.music.meter import Beat
 
@@ -16,7 +17,6 @@ class MelodyNote(NamedTuple):
     pitch: int
     position: float
     """In beats."""
-    two_handed: bool
 
 
 class MelodyRest(NamedTuple):
@@ -100,19 +100,19 @@ class Player:
     def last_melody_pitch(self) -> int | None:
         return self._activity.last_pitch
 
+    @property
+    def last_melody_time(self) -> float:
+        return self._activity.last_time
+
+    @property
+    def left_hand(self) -> LeftHand:
+        return self._hands.left
+
     def playing(self, time: float, beat: Beat) -> Playing:
         return self._activity.playing(time, beat, self._hands.sounding, self._hands.is_two_handed(time))
 
-    def left_hand_is_due(self, time: float, beat: Beat) -> bool:
-        """It has been playing, and has not yet struck in this beat."""
-        return self._hands.is_two_handed(time) and not self._hands.struck_under(beat.index)
-
-    def left_hand(self, time: float, beat: Beat) -> Evidence | None:
-        """What it has sounded in this beat."""
-        if not self._hands.is_two_handed(time):
-            return None
-        accent = next(place for place in range(beat.place, -1, -1) if beat.meter.weight(place))
-        return self._hands.evidence(beat.index, beat.place - accent if beat.pulse else 0)
+    def is_two_handed(self, time: float) -> bool:
+        return self._hands.is_two_handed(time)
 
     def _part_hands(self, key: HeldKey) -> list[Heard]:
         before = self._hands.melody
@@ -120,7 +120,7 @@ class Player:
         if key.role is KeyRole.LEFT_HAND:
             self._activity.left_hand(key.time, key.pitch)
             return [LeftHandNote(), *self._rest()]
-        heard: list[Heard] = [MelodyNote(key.pitch, key.position, self._hands.is_two_handed(key.time))]
+        heard: list[Heard] = [MelodyNote(key.pitch, key.position)]
         if before and before.role is KeyRole.LEFT_HAND:
             self._activity.retract()
             self._activity.left_hand(before.time, before.pitch)

@@ -6,6 +6,7 @@ from accompanist.engine.input.hands import Hands
 from accompanist.engine.input.held import HeldKey
 from accompanist.engine.marks import NextNoteMark
 from accompanist.harmony.predictor import ChordPredictor
+from accompanist.music.meter import Beat, Meter
 from accompanist.music.symbols import parse_chord
 from tests.engine.stage import TUNE, Stage, keys, line, note, raw
 
@@ -86,6 +87,10 @@ def test_the_band_thins_the_parts_that_the_player_covers():
         assert loudness[1] < 0.85 * loudness[0]
 
 
+def beat(index):
+    return Beat(index, index / 2, 0.5, index // 4, index % 4, Meter())
+
+
 def struck(hands, down, time, position, pitch):
     down[pitch] = HeldKey(time, pitch, 80, serial=len(down), position=position)
     hands.strike(down[pitch])
@@ -95,15 +100,15 @@ def test_struck_notes_weigh_1_and_held_ones_half():
     hands = Hands(down := {})
     for time, pitch in ((0, 72), (0, 43), (0, 52), (0.47, 48)):
         struck(hands, down, time, 2 * time, pitch)
-    assert hands.evidence(0) == ((0, 0, 0, 0, 1, 0, 0, 1, 0, 0, 0, 0), 7)
-    assert hands.evidence(1) == ((1, 0, 0, 0, 0.5, 0, 0, 0.5, 0, 0, 0, 0), 7)
+    assert hands.left.evidence(beat(0)) == ((0, 0, 0, 0, 1, 0, 0, 1, 0, 0, 0, 0), 7)
+    assert hands.left.evidence(beat(1)) == ((1, 0, 0, 0, 0.5, 0, 0, 0.5, 0, 0, 0, 0), 7)
 
 
 def test_the_lower_octave_of_the_tune_is_no_evidence():
     hands = Hands(down := {})
     for pitch in (62, 74):
         struck(hands, down, 0, 0, pitch)
-    assert hands.evidence(0) is None
+    assert hands.left.evidence(beat(0)) is None
 
 
 def test_the_pedal_counts_only_while_the_hands_sound_nothing_else():
@@ -112,6 +117,18 @@ def test_the_pedal_counts_only_while_the_hands_sound_nothing_else():
         struck(hands, down, 0, 0, pitch)
     for pitch in (43, 50):
         hands.lift(0.2, down.pop(pitch), pedal_is_down=True)
-    assert hands.evidence(1) == ((0, 0, 0.5, 0, 0, 0, 0, 0.5, 0, 0, 0, 0), 7)
+    assert hands.left.evidence(beat(1)) == ((0, 0, 0.5, 0, 0, 0, 0, 0.5, 0, 0, 0, 0), 7)
     struck(hands, down, 1, 2, 48)
-    assert hands.evidence(2) == ((1, *[0] * 11), 0)
+    assert hands.left.evidence(beat(2)) == ((1, *[0] * 11), 0)
+
+
+@pytest.mark.parametrize(
+    ("third_key", "tones", "bass"), [(52, {0: 0.5, 4: 1, 7: 0.5}, 0), (53, {5: 1}, 5), (43, {7: 1}, 7)]
+)
+def test_a_broken_chord_is_heard_whole_until_it_has_a_new_bass_or_leaves_the_triad(third_key, tones, bass):
+    hands = Hands(down := {})
+    struck(hands, down, 0, 0, 72)
+    for position, pitch in enumerate((48, 55, third_key)):
+        struck(hands, down, position / 2, position, pitch)
+        hands.lift(position / 2 + 0.4, down.pop(pitch), pedal_is_down=False)
+    assert hands.left.evidence(beat(2)) == (tuple(tones.get(tone, 0) for tone in range(12)), bass)

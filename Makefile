@@ -28,7 +28,7 @@ config: .venv/installed
 	$(BIN)/python -m tools.config_reference > config.toml
 
 models: .venv/installed-dev
-	$(BIN)/accompanist train chords $(SHEETS) --from-scratch -o models/chords.npz
+	$(BIN)/accompanist train chords $(SHEETS)/* --from-scratch -o models/chords.npz
 	$(BIN)/accompanist train rhythm $(SHEETS)/* -o models/rhythm.npz
 	$(BIN)/accompanist train voicing $(SHEETS)/pop909 -o models/voicing.npz
 	$(BIN)/accompanist train drums $(CORPORA)/groove $(CORPORA)/band -o models/drums.npz

@@ -11,7 +11,7 @@ from accompanist.api.train_extra import require_train_extra
 from accompanist.files.kinds import FileKind
 from accompanist.files.overwriting import check_derived, signed
 from accompanist.harmony.model import structure
-from accompanist.harmony.model.migration import in_our_vocabulary
+from accompanist.harmony.model.migration import up_to_date
 from accompanist.harmony.model.progression import sample_progression
 from accompanist.music.chords import Chord, Quality
 from accompanist.music.keys import Key
@@ -31,7 +31,7 @@ def show_model(model: Path | str, plot: Path | str | None = None) -> str:
     path = _model_path(model, plot, ".png")
     network = read_network(path)
     with checking(path):
-        progressions = _commonest_progressions(in_our_vocabulary(network)) if network.kind == structure.KIND else []
+        progressions = _commonest_progressions(up_to_date(network)) if network.kind == structure.KIND else []
     if plot:
         from accompanist.network.drawing import draw_network
 

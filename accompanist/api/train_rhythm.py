@@ -3,8 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from accompanist.api.training import check_effort, checked_corpora, described
-from accompanist.files.corpora.corpus import read_corpus
+from accompanist.api.training import check_effort, checked_corpora, read_corpora
 from accompanist.files.walk import Paths, Report
 from accompanist.network.store import save_network
 
@@ -17,11 +16,6 @@ def train_rhythm(
     paths = checked_corpora(corpora, Path(output))
     from accompanist.training.beats.fit import fit_rhythm
 
-    read = [read_corpus([path], report) for path in paths]
-    sheets, skipped = (
-        [sheet for part in read for sheet in part.sheets],
-        [entry for part in read for entry in part.skipped],
-    )
-    metadata = described(paths, sheets, skipped, report, "melodies with chords")
-    network = fit_rhythm([part.sheets for part in read], effort, seed, report)
+    sheets, metadata = read_corpora(paths, report)
+    network = fit_rhythm(sheets, effort, seed, report)
     save_network(replace(network, metadata=metadata | {"settings": {"effort": effort, "seed": seed}}), Path(output))

@@ -10,8 +10,9 @@ from accompanist.harmony.choice import Chooser
 from accompanist.harmony.memory.file import read_memory
 from accompanist.harmony.memory.rehearsal import joined
 from accompanist.harmony.memory.song_memory import SongMemory
+from accompanist.harmony.model.evidence import ChordPosterior, remembered
+from accompanist.harmony.model.filter import scaled
 from accompanist.harmony.model.loading import load_chord_model
-from accompanist.harmony.model.pooling import ChordPosterior, with_recall
 from accompanist.harmony.model.tracker import ChordTracker
 from accompanist.harmony.playback import perform
 from accompanist.harmony.slices import CELLS, MetricPosition, first_bar, quantise
@@ -35,7 +36,7 @@ def harmonize_melody(melody: Sequence[Note], timeline: Timeline, settings: Harmo
     memory = SongMemory(joined(read_memory(settings.memory))) if settings.memory else None
     tracker = ChordTracker(load_chord_model(settings.model), memory, settings.key)
     origin = _first_bar(melody, grid)
-    beats, named, remembered = [], [], []
+    beats, named, recalled_chords = [], [], []
     posteriors: list[ChordPosterior] = []
     for beat in perform(tracker, melody, grid):
         if isinstance(beat, Beat):
@@ -43,11 +44,13 @@ def harmonize_melody(melody: Sequence[Note], timeline: Timeline, settings: Harmo
             recalled = tracker.recalled()
             beats.append(beat)
             named.append(tracker.named or recalled.trusted_chord())
-            remembered.append(recalled.chords)
+            recalled_chords.append(recalled.chords)
             if len(tracker.closed) >= 2 * _LOOK_AHEAD_BEATS:
                 posteriors += tracker.smooth(_LOOK_AHEAD_BEATS)
     posteriors += tracker.smooth(len(tracker.closed))
-    posteriors = [replace(o, chords=with_recall(o.chords, r)) for o, r in zip(posteriors, remembered, strict=True)]
+    posteriors = [
+        replace(o, chords=scaled(o.chords * remembered(r))) for o, r in zip(posteriors, recalled_chords, strict=True)
+    ]
     places = [MetricPosition.of(beat, origin).kind for beat in beats]
     numbers = Chooser(settings.changes, settings.colour).best_path(posteriors, places)
     chords = {beat.index: given or CHORDS[number] for beat, given, number in zip(beats, named, numbers, strict=True)}

@@ -105,6 +105,11 @@ class Band:
         return self._chosen.meter
 
     @property
+    def idiom(self) -> str | None:
+        """That the style last chosen belongs to."""
+        return self._chosen.idiom
+
+    @property
     def finished(self) -> bool:
         """The ending's last beat has been planned."""
         return self._form.finished

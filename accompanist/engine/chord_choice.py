@@ -56,8 +56,9 @@ class ChordChoice:
     def toggle_hold(self) -> None:
         self._holding = not self._holding
 
-    def enter(self, beat: Beat) -> None:
+    def enter(self, beat: Beat, idiom: str | None) -> None:
         if self._beat is None or beat.index != self._beat.index:
+            self._source.lean_to(idiom)
             self._source.enter(beat)
             self._beat, self._left_hand = beat, None
 
@@ -105,6 +106,7 @@ class ChordChoice:
         inferred = self._source.choose()
         if not self._source.charted:
             inferred = steadied(self._as_spelled(inferred))
+            self._source.plays(inferred)
         self._latest = self._player.fingered or self._scripted or (self._latest if self._holding else None) or inferred
         return self._latest
 

@@ -1,14 +1,16 @@
 """The choice of chord, as a decision with costs.
 
 The gain is the chance of having the root and third that a musician would write. Against it stand melody notes outside
-the chord, and above all a semitone from one of its tones; a change, the more so on a weak beat; and needless colour.
+the chord, and above all a semitone from one of its tones; a change, the more so on a weak beat; a chord that lasts for
+only one beat; and needless colour.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from accompanist.harmony.model.pooling import ChordPosterior
+from accompanist.harmony.model.evidence import ChordPosterior
 from accompanist.harmony.slices import PLACES
 from accompanist.harmony.vocabulary import CHORDS, SAME_FAMILY, TONES
 from accompanist.network.graph import Floats, Ints
@@ -18,9 +20,14 @@ _CONSONANCE = 0.1
 _CLASH = 0.05
 _EXACT_TYPE = 0.25
 _SEVENTH_COST = 0.02
+_STANDARD_SEVENTH = 0.04
+"""What a seventh gains in a standard."""
 _CHANGE_COSTS = np.array([0.13, 0.16, 0.13, 0.07, 0.07, 0.0, 0.0, 0.0])
 """By place."""
 _RECOLOUR_COST = 0.06
+_BRIEF_COST = 0.3
+_NEXT_BEAT = 0.4
+"""What the next beat counts for, beside this one."""
 
 _SEMITONE_ABOVE = np.roll(TONES, 1, axis=1) * (1 - TONES)
 _OTHER_CHORD = 1 - np.eye(len(CHORDS))
@@ -29,19 +36,33 @@ _SEVENTHS = TONES.sum(axis=1) - 3
 _PLAIN = np.array([chord.quality.symbol in ("", "m", "dim") for chord in CHORDS])
 
 
+class Held(NamedTuple):
+    """The chord that the band had on the beat before."""
+
+    chord: int
+    is_new: bool = False
+    """It began on that beat."""
+
+
 class Chooser:
     def __init__(self, changes: float = 0.5, colour: float = 0.5) -> None:
         """Both settings run from 0 to 1."""
         reluctance = 1 - 2 * changes
         self._change_costs = (_CHANGE_COSTS * (1 + reluctance) + 0.3 * max(reluctance, 0) ** 2).tolist()
+        self._brief_cost = _BRIEF_COST * (1 + reluctance)
         self._gains = SAME_FAMILY + _EXACT_TYPE * np.eye(len(CHORDS))
         self._fit = _CONSONANCE * TONES - _CLASH * _SEMITONE_ABOVE
         colouring = _SEVENTHS * (_SEVENTH_COST + 0.3 * (0.5 - colour))
         self._costs = colouring + 10.0 * ~_PLAIN * (colour == 0)
 
-    def choose(self, posterior: ChordPosterior, held: int | None, place: int) -> int:
-        worth = self._worth(posterior)
-        return int((worth if held is None else worth - self._moving(place, held)).argmax())
+    def choose(self, posterior: ChordPosterior, held: Held | None, place: int) -> int:
+        return int(self._worth_after(posterior, held, place).argmax())
+
+    def looking_ahead(self, posterior: ChordPosterior, held: Held, place: int, coming: Floats, next_place: int) -> int:
+        """The same, knowing the probabilities of the next beat's chords: a new chord should be one that will last."""
+        staying = self._gains @ coming - self._costs
+        leaving = staying.max() - self._change_costs[next_place] - self._brevity(posterior) * _OTHER_CHORD[held.chord]
+        return int((self._worth_after(posterior, held, place) + _NEXT_BEAT * np.maximum(staying, leaving)).argmax())
 
     def best_path(self, posteriors: Sequence[ChordPosterior], places: Sequence[int]) -> list[int]:
         """The chords with the most worth over all the beats together."""
@@ -56,7 +77,18 @@ class Chooser:
 
     def _worth(self, posterior: ChordPosterior) -> Floats:
         result: Floats = self._gains @ posterior.chords + self._fit @ posterior.melody - self._costs
+        result += _SEVENTHS * (_STANDARD_SEVENTH * posterior.idioms.get("standard", 0))
         return result
+
+    def _worth_after(self, posterior: ChordPosterior, held: Held | None, place: int) -> Floats:
+        worth = self._worth(posterior)
+        if held:
+            worth -= self._moving(place, held.chord) + self._brevity(posterior) * held.is_new * _OTHER_CHORD[held.chord]
+        return worth
+
+    def _brevity(self, posterior: ChordPosterior) -> float:
+        """The cost of a chord of one beat. A hymn is expected to have them."""
+        return self._brief_cost * (1 - posterior.idioms.get("hymn", 0) ** 2)
 
     def _moving(self, place: int, held: int | slice) -> Floats:
         """The cost of going from the held chord, or each of them, to each chord."""

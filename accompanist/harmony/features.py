@@ -8,6 +8,8 @@ from accompanist.harmony.slices import CELLS, CODES, HELD, REST, MelodySlice, Me
 from accompanist.network.graph import Floats
 
 AHEAD_BEATS = 8
+PHRASE_BARS = 16
+"""Places that are so many bars apart are alike."""
 UNHEARD = CODES
 """Stands for the code of a first cell that has not been heard yet."""
 PLACE_FEATURES = 27
@@ -23,7 +25,9 @@ HEARD = np.eye(4, dtype=np.float32)[[0] * 12 + [1] * 12 + [2, 3]]
 
 def place_features(place: MetricPosition) -> Floats:
     meter = place.meter
-    return _place_features(place.bar % 16, min(place.beat, 3), min(max(meter.beats, 2), 5), meter.compound, place.kind)
+    return _place_features(
+        place.bar % PHRASE_BARS, min(place.beat, 3), min(max(meter.beats, 2), 5), meter.compound, place.kind
+    )
 
 
 @cache

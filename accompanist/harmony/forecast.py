@@ -2,30 +2,19 @@
 
 import numpy as np
 
-from accompanist.harmony.vocabulary import CHORDS, SAME_FAMILY, chord_number
-from accompanist.music.chords import Chord, Quality, tonic_chord
-from accompanist.music.keys import Key, Mode
+from accompanist.harmony.model.structure import MODES, key_states
+from accompanist.harmony.vocabulary import CHORDS, SAME_FAMILY
+from accompanist.music.chords import Chord
+from accompanist.music.keys import Key
 from accompanist.network.graph import Floats
 
 _SHOWN = 3
-_SIGNATURE_FADE = 0.85
-_MODE_FADE = 0.98
 _FAMILIES = np.unique(SAME_FAMILY, axis=0)
-# A signature's music is minor when its vi, and the dominant of that, outweigh its I and the dominant of that.
-_MINOR_SIGNS = np.array(
-    [
-        sum(
-            weight * SAME_FAMILY[chord_number(Chord((tonic + step) % 12, quality))]
-            for step, quality, weight in (
-                (9, Quality.MINOR, 1.0),
-                (4, Quality.MAJOR, 0.5),
-                (0, Quality.MAJOR, -1.0),
-                (7, Quality.MAJOR, -0.1),
-            )
-        )
-        for tonic in range(12)
-    ]
-)
+_KEYS = sorted((Key(tonic, mode) for tonic in range(12) for mode in MODES), key=key_states)
+_KEY_FADE, _MODE_FADE = 0.85, 0.97
+_GIVEN_BEATS = 5.0
+_STAYING = 1.5
+"""In beats: by how much another key, or another mode, must have been likelier."""
 
 
 class KeyEstimator:
@@ -33,19 +22,23 @@ class KeyEstimator:
 
     def __init__(self, given: Key | None) -> None:
         self.key = given or Key(0)
-        self._signatures: Floats = np.zeros(12)
-        self._chords: Floats = np.zeros(len(CHORDS))
-        if given:
-            self._signatures[given.major_tonic] = 4
-            self._chords[chord_number(tonic_chord(given))] = 12
+        self._modes: Floats = np.zeros((12, len(MODES)))
+        self._modes[key_states(self.key)] = _GIVEN_BEATS * bool(given)
+        self._keys: Floats = self._modes.sum(axis=1)
+        self._staying = _STAYING * bool(given)
 
-    def update(self, signatures: Floats, chords: Floats) -> None:
-        self._signatures = self._signatures * _SIGNATURE_FADE + signatures
-        self._chords = self._chords * _MODE_FADE + chords
-        tonic = int(self._signatures.argmax())
-        staying = 1.5 if self.key.minor else -1.5
-        minor = bool(_MINOR_SIGNS[tonic] @ self._chords + staying > 0)
-        self.key = Key((tonic + 9 * minor) % 12, Mode.plain(minor))
+    def update(self, posterior: Floats) -> None:
+        """`posterior` is a beat's [key, mode]."""
+        self._keys = self._keys * _KEY_FADE + posterior.sum(axis=1)
+        self._modes = self._modes * _MODE_FADE + posterior
+        self._staying += 0.1 * (_STAYING - self._staying)
+        key, mode = key_states(self.key)
+        if self._keys.max() > self._keys[key] + self._staying:
+            key = int(self._keys.argmax())
+            mode = int(self._modes[key].argmax())
+        elif self._modes[key].max() > self._modes[key, mode] + self._staying:
+            mode = int(self._modes[key].argmax())
+        self.key = _KEYS[key * len(MODES) + mode]
 
 
 def likeliest(chords: Floats) -> tuple[tuple[Chord, float], ...]:

@@ -26,6 +26,14 @@ class ChordSource(Protocol):
         """The chord of this beat. Ask again after new evidence, and it may change."""
         ...
 
+    def plays(self, chord: Chord) -> None:
+        """What the band has on this beat, which need not be what was chosen."""
+        return
+
+    def lean_to(self, idiom: str | None) -> None:
+        """The idiom that the band's style belongs to."""
+        return
+
     def outlook(self) -> Outlook: ...
 
     def hear(self, pitch: int, position: float) -> None:

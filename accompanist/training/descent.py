@@ -13,6 +13,10 @@ from accompanist.files.walk import Report
 from accompanist.network.graph import Floats
 
 Parameters = dict[str, Floats]
+_ADAM_MEMORY = 0.98
+_THINNEST_MATRIX = 16
+_MUON_SCALE = 0.2
+"""About the size of Adam's steps, so that one rate serves both."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,8 @@ class Descent:
     steps: int
     rate: float
     decay: float
+    orthogonal: bool = False
+    """Whole matrices move by Muon instead. A step costs a little more, and layers learn more from it."""
 
     def run(
         self,
@@ -33,7 +39,7 @@ class Descent:
     ) -> Parameters:
         """Minimise `loss(parameters, batch)`."""
         schedule = optax.warmup_cosine_decay_schedule(self.rate / 10, self.rate, self.steps // 20, self.steps + 1)
-        optimiser = optax.chain(optax.clip_by_global_norm(1), optax.adamw(schedule, b2=0.98, weight_decay=self.decay))
+        optimiser = optax.chain(optax.clip_by_global_norm(1), self._optimiser(schedule, start))
 
         @jax.jit
         def step(parameters: Any, state: Any, batch: Any) -> tuple[Any, Any, Any]:
@@ -57,6 +63,30 @@ class Descent:
                 report(f"{passing}{name}: step {len(losses)} of {self.steps}, loss {np.mean(losses[-100:]):.3f}")
         report(f"{name}: {len(losses)} steps, loss {np.mean(losses[-100:]):.3f}")
         return {key: np.asarray(value) for key, value in parameters.items()}
+
+    def _optimiser(self, schedule: Any, start: Mapping[str, Floats]) -> Any:
+        adam = optax.adamw(schedule, b2=_ADAM_MEMORY, weight_decay=self.decay)
+        if not self.orthogonal:
+            return adam
+        muon = optax.chain(
+            optax.trace(0.95, nesterov=True),
+            optax.stateless_with_tree_map(lambda step, _: _orthogonal(step)),
+            optax.add_decayed_weights(self.decay),
+            optax.scale_by_learning_rate(schedule),
+        )
+        is_matrix = {name: array.ndim == 2 and min(array.shape) > _THINNEST_MATRIX for name, array in start.items()}
+        return optax.multi_transform({False: adam, True: muon}, is_matrix)
+
+
+def _orthogonal(step: Any) -> Any:
+    """By Newton-Schulz iteration. optax has Muon with this scaling only in releases that Intel Macs cannot install."""
+    if step.shape[0] > step.shape[1]:
+        return _orthogonal(step.T).T
+    step /= (step * step).sum() ** 0.5 + 1e-8
+    for _ in range(4):
+        square = step @ step.T
+        step = 3.4445 * step + (2.0315 * square @ square - 4.775 * square) @ step
+    return step * _MUON_SCALE * step.shape[1] ** 0.5
 
 
 def random_layer(rng: np.random.Generator, inputs: int, outputs: int, gain: float = 1.0) -> Floats:

@@ -1,7 +1,7 @@
 import numpy as np
 
-from accompanist.harmony.choice import Chooser
-from accompanist.harmony.model.pooling import ChordPosterior
+from accompanist.harmony.choice import Chooser, Held
+from accompanist.harmony.model.evidence import ChordPosterior
 from accompanist.harmony.slices import PLACES
 from accompanist.harmony.vocabulary import CHORDS, chord_number
 from accompanist.music.symbols import parse_chord
@@ -27,7 +27,7 @@ def test_a_consonant_chord_beats_a_slightly_likelier_one_that_clashes():
 def test_a_change_on_a_weak_beat_must_earn_its_place():
     slight, clear = posterior(C=0.45, G=0.55), posterior(C=0.3, G=0.7)
     chosen = [
-        Chooser().choose(o, number("C"), place) for o, place in ((slight, DOWNBEAT), (slight, WEAK), (clear, WEAK))
+        Chooser().choose(o, Held(number("C")), place) for o, place in ((slight, DOWNBEAT), (slight, WEAK), (clear, WEAK))
     ]
     assert chosen == [number("G"), number("C"), number("G")]
 

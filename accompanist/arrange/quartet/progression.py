@@ -55,7 +55,7 @@ def phrase_harmony(
     goal = {len(beats) - len(bars[-1]): _chord("V" if phrase.cadence is Cadence.HALF else "I", key)}
     drafts = []
     for _ in range(DRAWS if len(fixed) < free else 0):
-        chords = sample_progression(network, beats, key, rng, fixed | goal, allowed=tuple(numerals))
+        chords = sample_progression(network, beats, key, rng, fixed | goal, tuple(numerals), idiom="dance")
         draft = [_WITH_SEVENTH.get(numerals[chord], numerals[chord]) for chord in chords[:free]]
         drafts.append(_settled(draft, beats, whole_bars=phrase.dialogue))
     body = max(drafts, key=lambda draft: _merit(draft, phrase), default=[numerals[c] for c in fixed.values()][:free])

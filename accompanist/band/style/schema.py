@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, PlainValidator
 
 from accompanist.band.style.modal import in_mode
 from accompanist.band.style.notation import Pattern, Progression, parse_drum, parse_pattern, parse_progression
+from accompanist.harmony.idioms import Idiom
 from accompanist.music.keys import Key, Mode
 from accompanist.music.meter import Meter, parse_meter
 from accompanist.music.parts import BAND_PARTS
@@ -100,6 +101,7 @@ class Ending(Script):
 class Style(Table):
     format: Annotated[int, Field(ge=1), AfterValidator(_readable)] = 1
     description: str = ""
+    idiom: Idiom | None = None
     swing: float = Field(default=0.5, ge=0.5, le=0.75)
     swing_unit: Literal[8, 16] = 8
     chords: ChordsPart = Field(default_factory=ChordsPart)

@@ -24,7 +24,7 @@ def on_beat(components: Components, time: float, beat: Beat) -> None:
         return
     components.clock_out.beat(time, beat)
     if transport.player_is_in or transport.is_rolling:
-        components.choice.enter(beat)
+        components.choice.enter(beat, components.band.idiom)
     if changes.sounding and not transport.band_is_in:
         changes.silence(time)
     if clicks and not late:

@@ -37,7 +37,7 @@ def _on_key_down(components: Components, time: float, key: HeldKey) -> None:
     if running and not transport.player_is_in:
         transport.hear_first_note(time, clock.upcoming())
         if transport.beat and clock.upcoming():
-            components.choice.enter(transport.beat)
+            components.choice.enter(transport.beat, components.band.idiom)
     on_heard(components, time, components.player.strike(key, clock.position(time) if running else None))
 
 

@@ -48,6 +48,10 @@ class RecalledBeat:
     named: tuple[tuple[Chord, float], ...] = ()
     """What was fingered or written down, with the trust in each."""
 
+    @property
+    def trust(self) -> float:
+        return self.ahead.item(0, 2, CELLS)
+
     def trusted_chord(self) -> Chord | None:
         """The chord that was named when this passage came before, if it surely is that passage."""
         return next((chord for chord, trust in self.named if trust > 0.5), None)

@@ -6,9 +6,16 @@ import numpy as np
 
 from accompanist.harmony.model.filter import Filter
 from accompanist.harmony.model.next_note import NoteTables
-from accompanist.harmony.model.recurrent import RecurrentModel, Weights
+from accompanist.harmony.model.recurrent import HiddenState, RecurrentModel, Weights
 from accompanist.harmony.model.structure import BASELINE_ARRAYS
-from accompanist.network.graph import Network
+from accompanist.network.graph import Floats, Network
+
+# These were chosen on a held-out slice of the training pieces; fitted ones trust the recurrent model too much.
+_KEY_TRUST = 0.5
+_CHORD_TRUST = 0.8
+_CHORD_TRUST_BY_IDIOM = {"blues": 0.25}
+"""The network's states count the bars of a form better than a recurrent layer does."""
+_FLOOR = 1e-4
 
 
 @dataclass(frozen=True)
@@ -18,8 +25,26 @@ class ChordModel:
     filter: Filter
     recurrent: RecurrentModel
     notes: NoteTables
+    chord_trust: Floats
+    """[idiom, 1]"""
 
     @classmethod
     def of(cls, network: Network) -> "ChordModel":
         weights = {n: array.astype(np.float32) for n, array in network.arrays.items() if n not in BASELINE_ARRAYS}
-        return cls(network, weights, Filter(network), RecurrentModel(weights), NoteTables(network, weights))
+        trust = np.array([[_CHORD_TRUST_BY_IDIOM.get(idiom, _CHORD_TRUST)] for idiom in network["idiom"].states])
+        return cls(network, weights, Filter(network), RecurrentModel(weights), NoteTables(network, weights), trust)
+
+    def key_evidence(self, hidden: HiddenState) -> Floats:
+        """The recurrent model's, as a likelihood [key, mode]."""
+        result: Floats = (hidden.keys + _FLOOR) ** _KEY_TRUST
+        return result
+
+    def chord_evidence(self, recurrent: Floats, tables: Floats) -> Floats:
+        """The recurrent model's, as a likelihood [idiom, chord].
+
+        Both arguments are probabilities of the chords from the melody alone. The network has observed that melody too,
+        so only the way in which the recurrent model departs from its tables is news. What the hands, a chart, a key or
+        a style have told the network is in neither, and so keeps its whole weight.
+        """
+        result: Floats = np.exp(self.chord_trust * np.log((recurrent + _FLOOR) / (tables + _FLOOR)))
+        return result

@@ -1,44 +1,49 @@
-"""Exact inference over the chord network's slices. A belief is an array [key, state] that sums to 1."""
+"""Exact inference over the chord network's slices. A belief is an array [key, idiom, state]."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from accompanist.harmony.model.structure import ACCENTS, DEGREES
+from accompanist.harmony.model.evidence import Evidence
+from accompanist.harmony.model.structure import ACCENTS, DEGREES, MODES
 from accompanist.harmony.slices import CELLS, CODES, PLACES, MelodySlice
 from accompanist.harmony.vocabulary import CHORDS, CHORDS_DOWN, CHORDS_UP, SAME_FAMILY
 from accompanist.network.graph import Floats, Network, normalised
 
 _PAIRS = DEGREES[:, None, :] * CODES + DEGREES[None, :, :]
 """[code before, code, key]: the row of a melody table."""
-_FLAT_CHORDS = CHORDS_UP.ravel()
+_FUNCTIONS = CHORDS_DOWN + len(CHORDS) * np.arange(12)[:, None]
+"""[key, chord]: where that lies in a flat array [key, function]."""
 
 
 class Filter:
     """Holds the tables, and no belief, so one instance serves any number of songs."""
 
     def __init__(self, network: Network) -> None:
-        self.keys = network["key"].table
-        self.start = np.outer(network["key@-1"].table, network["state@-1"].table)
-        states = self.start.shape[1]
-        self.states = network["state"].table.reshape(len(PLACES), states, states)
-        self.functions = network["function"].table.reshape(states, len(CHORDS))
+        self.idiom_names = network["idiom"].states
+        self._keys, self._idioms, self._states = (network[name].table for name in ("key", "idiom", "state"))
+        first = network["idiom@-1"].table[:, None] * network["state@-1"].table
+        self.start = np.multiply.outer(network["key@-1"].table, first)
+        self._functions = functions = network["function"].table
+        self._modes = network["mode"].table.reshape(first.size, len(MODES))
         tables = [*network["degree_0"].table, *(network[f"degree_{cell}"].table for cell in range(1, CELLS))]
-        rows = [np.ascontiguousarray(table.swapaxes(1, 2)).reshape(CODES * CODES, states) for table in tables]
+        rows = [np.moveaxis(table, -1, 1).reshape(CODES * CODES, *first.shape) for table in tables]
         self._on_beat = [rows[accent] for accent in ACCENTS]
         self._off_beat = rows[2:]
-        pairs = (self.functions.T * self.start.sum(axis=0)) @ self.states[PLACES.index("odd bar")] @ self.functions
-        self._successors = normalised(pairs * (1 - SAME_FAMILY))
+        pairs = (functions * first[..., None]).swapaxes(1, 2) @ self._states[PLACES.index("odd bar")] @ functions
+        self._successors = normalised(pairs.sum(axis=0) * (1 - SAME_FAMILY))
 
     def predict(self, belief: Floats, place: int) -> Floats:
         """The belief one beat later, before anything of that beat is heard."""
-        result: Floats = self.keys.T @ belief @ self.states[place]
-        return result
+        mixed = self._idioms.T @ (self._keys.T @ belief.reshape(12, -1)).reshape(belief.shape)
+        np.matmul(mixed.swapaxes(0, 1), self._states[place], out=(after := np.empty_like(mixed)).swapaxes(0, 1))
+        return after
 
     def backward(self, message: Floats, place: int) -> Floats:
         """Carry the likelihood of a beat at `place`, and of all after it, to the beat before."""
-        return scaled(self.keys @ message @ self.states[place].T)
+        moved = (message.swapaxes(0, 1) @ self._states[place].swapaxes(1, 2)).swapaxes(0, 1)
+        return scaled(self._keys @ (self._idioms @ moved).reshape(12, -1)).reshape(message.shape)
 
     def on_beat(self, before: int, code: int, place: int) -> Floats:
         """The likelihood of the beat's first cell."""
@@ -52,18 +57,35 @@ class Filter:
             likelihood *= table.take(_PAIRS[before, code], axis=0)
         return likelihood
 
-    def evidence(self, chords: Floats) -> Floats:
-        """The likelihood of soft evidence about the chord."""
-        return chords[CHORDS_UP] @ self.functions.T
+    def weighed(self, belief: Floats, evidence: Evidence) -> Floats:
+        """The belief times the likelihood of the evidence, unscaled."""
+        if evidence.keys is not None:
+            belief = belief * (evidence.keys @ self._modes.T).reshape(belief.shape)
+        if evidence.idioms is not None:
+            belief = belief * evidence.idioms[:, None]
+        if evidence.chords is not None:
+            belief = belief * (evidence.chords[..., CHORDS_UP] @ self._functions.swapaxes(1, 2)).swapaxes(0, 1)
+        return belief
+
+    # These take a belief of any scale.
+
+    def chords_by_idiom(self, belief: Floats) -> Floats:
+        """[idiom, chord]"""
+        functions = (belief.swapaxes(0, 1) @ self._functions).reshape(len(self._functions), -1)
+        return scaled(functions.take(_FUNCTIONS, axis=1).sum(axis=1))
+
+    def chords(self, belief: Floats) -> Floats:
+        result: Floats = self.chords_by_idiom(belief).sum(axis=0)
+        return result
+
+    def keys(self, belief: Floats) -> Floats:
+        """[key, mode]"""
+        return scaled(belief.reshape(12, -1) @ self._modes)
 
     def successors(self, chord: int, key: int) -> Floats:
         """The probability of each chord of another root or third after that one, whatever the melody."""
         result: Floats = self._successors[CHORDS_DOWN[key, chord]].take(CHORDS_DOWN[key])
         return result
-
-    def chords(self, belief: Floats) -> Floats:
-        """The probability of each chord. The belief need not be scaled."""
-        return scaled(np.bincount(_FLAT_CHORDS, (belief @ self.functions).ravel()))
 
 
 def scaled(weights: NDArray[Any]) -> Floats:

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from accompanist.harmony.features import AHEAD_BEATS, SUMMARY_ROWS
+from accompanist.harmony.model.beliefs import Beliefs
 from accompanist.harmony.model.chord_model import ChordModel
-from accompanist.harmony.model.filter import scaled
-from accompanist.harmony.model.pooling import MIN_HAND_TRUST, RECURRENT_SHARE_IN_HINDSIGHT, ChordPosterior, pool
+from accompanist.harmony.model.evidence import ChordPosterior, Evidence
+from accompanist.harmony.model.filter import Filter
 from accompanist.harmony.model.recurrent import HiddenState
-from accompanist.harmony.slices import MetricPosition
+from accompanist.harmony.slices import MelodySlice, MetricPosition
 from accompanist.music.chords import Chord
 from accompanist.network.graph import Floats
 
@@ -22,18 +23,13 @@ class ClosedBeat:
     """All that smoothing needs to know of a beat."""
 
     place: MetricPosition
-    belief: Floats
-    """After the beat's melody, given nothing later."""
-    evidence: Floats | None
-    """What the player or a chart said of the beat's chord."""
-    likelihood: Floats
-    """Of the melody and that evidence."""
+    priors: Beliefs
+    """Before anything of the beat was heard."""
+    heard: MelodySlice
+    evidence: Evidence
+    """What the player, or a chart, said of it."""
     hidden: HiddenState
-    """Before the beat."""
-    first_code: int
     summary: Floats
-    hand_trust: float
-    """How much the player's own chords were telling the network, from 0 to 1."""
     named: Chord | None
     """Fingered or written down."""
     memory_row: int | None
@@ -42,27 +38,37 @@ class ClosedBeat:
 def smoothed(model: ChordModel, beats: Sequence[ClosedBeat], count: int, thorough: bool) -> list[ChordPosterior]:
     """Posteriors of the first `count` beats, in the light of all of them.
 
-    Unless `thorough`, only the recurrent model looks ahead, and each of its outputs serves two beats. That loses
-    little, and is a quarter of the work.
+    The later melody comes in as the recurrent model's evidence, since it can be told what is about to be played. If
+    `thorough`, later chords that were played or written come back through the network. If not, each output of the
+    recurrent model serves two beats, which loses little.
     """
-    beliefs = [beat.belief for beat in beats]
-    if thorough:
-        message: Floats = np.ones_like(model.filter.start)
-        for index in range(len(beats) - 1, 0, -1):
-            message = model.filter.backward(message * beats[index].likelihood, beats[index].place.kind)
-            beliefs[index - 1] = beliefs[index - 1] * message
+    messages = later_chords(model.filter, beats) if thorough else [None] * len(beats)
     summaries = np.array([*(beat.summary for beat in beats), *_UNKNOWN][: count + AHEAD_BEATS - 1])
     posteriors = []
     for index, beat in enumerate(beats[:count]):
         offset = 0 if thorough else index % 2
         if not offset:
             ahead = summaries[index : index + AHEAD_BEATS]
-            output = model.recurrent.predict(beat.hidden, beat.first_code, beat.place, ahead)
-        chords = output.chords[offset]
-        if thorough or beat.hand_trust > MIN_HAND_TRUST:
-            share = RECURRENT_SHARE_IN_HINDSIGHT * (1 - beat.hand_trust)
-            chords = pool(model.filter.chords(beliefs[index]), chords, share)
-        if beat.evidence is not None:
-            chords = scaled(chords * beat.evidence)
-        posteriors.append(ChordPosterior(chords, beat.summary[1]))
+            output = model.recurrent.predict(beat.hidden, beat.heard.codes[0], beat.place, ahead)
+        posteriors.append(_posterior(model, beat, messages[index], output.chords[offset]))
     return posteriors
+
+
+def later_chords(network: Filter, beats: Sequence[ClosedBeat]) -> list[Floats | None]:
+    """For each beat, the likelihood of the chords that were played or written after it, if there are any."""
+    messages: list[Floats | None] = [None] * len(beats)
+    for index in range(len(beats) - 1, 0, -1):
+        later, message = beats[index], messages[index]
+        if message is not None or later.evidence.chords is not None:
+            said = network.weighed(np.ones_like(network.start) if message is None else message, later.evidence)
+            messages[index - 1] = network.backward(said, later.place.kind)
+    return messages
+
+
+def _posterior(model: ChordModel, beat: ClosedBeat, message: Floats | None, recurrent: Floats) -> ChordPosterior:
+    network, said = model.filter, beat.evidence
+    heard = network.weighed(network.melody(beat.heard, beat.place.kind), Evidence(model.key_evidence(beat.hidden)))
+    beliefs = beat.priors.map(heard.__mul__).told(network, Evidence(said.keys, said.idioms))
+    if message is not None:
+        beliefs = beliefs._replace(whole=beliefs.whole * message)
+    return beliefs.posterior(model, recurrent, said.chords, beat.summary[1])[0]

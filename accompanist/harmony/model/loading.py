@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from accompanist.harmony.model.chord_model import ChordModel
-from accompanist.harmony.model.migration import in_our_vocabulary
+from accompanist.harmony.model.migration import up_to_date
 from accompanist.harmony.model.structure import KIND
 from accompanist.harmony.model.tracker import ChordTracker
 from accompanist.music.meter import Beat, Meter
@@ -18,7 +18,7 @@ def load_chord_model(path: Path | None = None) -> ChordModel:
 
 def _warmed_up(network: Network) -> ChordModel:
     """Use every table once, so that a misshapen one fails now and not on stage, and the first note is not slow."""
-    model = ChordModel.of(in_our_vocabulary(network))
+    model = ChordModel.of(up_to_date(network))
     tracker = ChordTracker(model)
     for index in range(3):
         tracker.enter(Beat(index, index, 1, 0, index, Meter()))

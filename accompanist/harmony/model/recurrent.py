@@ -16,13 +16,14 @@ from typing import Any
 import numpy as np
 
 from accompanist.harmony.features import AHEAD_BEATS, HEARD, SOUNDING, place_features, rhythm_features
+from accompanist.harmony.model.history import PROFILES
 from accompanist.harmony.slices import CELLS, MelodySlice, MetricPosition
-from accompanist.harmony.vocabulary import CHORDS, CHORDS_DOWN, FOREIGN, PITCHES_DOWN, PITCHES_UP
+from accompanist.harmony.vocabulary import CHORDS, CHORDS_DOWN, PITCHES_DOWN, PITCHES_UP
 from accompanist.network.graph import Floats
 
 Weights = Mapping[str, Any]
 
-TONICS = 2
+KEYS = 2
 CHORD_OFFSETS = (0, 1, 3)
 """The beats from now whose chords it names."""
 CHORD_OUTPUTS = len(CHORD_OFFSETS) * len(CHORDS)
@@ -33,19 +34,17 @@ PAST_ROWS = 10
 
 _PROFILE_DECAYS = np.array([[0.85], [0.98]], np.float32)
 _PROFILE_GAINS = np.array([[0.4], [0.06]], np.float32)
-_FOREIGN_COSTS = 2 * FOREIGN.T.astype(np.float32)
 _TO_ABSOLUTE = np.concatenate(
     [*(CHORDS_DOWN + start for start in range(0, CHORD_OUTPUTS, len(CHORDS))), PITCHES_DOWN + CHORD_OUTPUTS], axis=1
 )
-_ROW_STARTS = np.arange(TONICS)[:, None] * (OUTPUTS - 1)
+_ROW_STARTS = np.arange(KEYS)[:, None] * (OUTPUTS - 1)
 _GROUP_STARTS = np.arange(0, OUTPUTS, len(CHORDS))
 _GROUPS = np.arange(OUTPUTS - 1) // len(CHORDS)
 
 
 def project_input(weights: Weights, cells: Any, context: Any) -> Any:
     """What a beat brings to each tonic's units. `cells` is [..., cell, pitch class]; `context` is place and rhythm."""
-    views = cells[..., PITCHES_UP].swapaxes(-3, -2).reshape(*cells.shape[:-2], 12, CELLS * 12)
-    return views @ weights["cells"] + (context[..., None, :] @ weights["context"] + weights["drive_bias"])
+    return _by_key(cells) @ weights["cells"] + (context[..., None, :] @ weights["context"] + weights["drive_bias"])
 
 
 def gru_step(xp: Any, weights: Weights, units: Any, from_input: Any) -> Any:
@@ -62,35 +61,54 @@ def update_past(xp: Any, past: Any, summary: Any) -> Any:
     return xp.concatenate([profiles, summary[..., :2, :], past[..., 2:-2, :]], axis=-2)
 
 
-def head_inputs(xp: Any, code: Any, place: Any, ahead: Any, past: Any) -> tuple[Any, Any]:
-    """The inputs of `output_head`: rows of twelve that turn with the tonic, and features that do not."""
+def head_inputs(xp: Any, code: Any, place: Any, ahead: Any, past: Any, history: tuple[Any, Any]) -> tuple[Any, Any]:
+    """The inputs of `output_head`: rows of twelve that turn with the key, and features that do not."""
     lead = ahead.shape[:-3]
-    rows = [xp.asarray(SOUNDING)[code][..., None, :], ahead[..., :2, :].reshape(*lead, 2 * AHEAD_BEATS, 12), past]
+    coming = ahead[..., :2, :].reshape(*lead, 2 * AHEAD_BEATS, 12)
+    rows = [xp.asarray(SOUNDING)[code][..., None, :], coming, past, history[0]]
     flags = ahead[..., 2, : CELLS + 1].reshape(*lead, -1)
-    return xp.concatenate(rows, axis=-2), xp.concatenate([xp.asarray(HEARD)[code], place, flags], axis=-1)
+    return xp.concatenate(rows, axis=-2), xp.concatenate([xp.asarray(HEARD)[code], place, flags, history[1]], axis=-1)
 
 
-def likeliest_tonics(logits: Any, rows: Any) -> Any:
-    """The tonics that go on to the output head. Notes on and after the beat count against the keys that lack them."""
+def key_logits(weights: Weights, units: Any, history_rows: Any) -> Any:
+    """[..., key, mode]"""
+    return units @ weights["tonic"] + _by_key(history_rows[..., :PROFILES, :]) @ weights["profiles"]
+
+
+def with_coming_notes(weights: Weights, logits: Any, rows: Any) -> Any:
+    """`logits` are of the keys. Notes on and after the beat count against those that lack them."""
     notes = rows[..., 0, :] + 0.5 * rows[..., 2 : 2 * AHEAD_BEATS + 1 : 2, :].sum(axis=-2)
-    return (logits - notes @ _FOREIGN_COSTS).argsort(axis=-1)[..., -TONICS:]
+    return logits - notes[..., PITCHES_UP] @ weights["foreign"]
 
 
-def output_head(xp: Any, weights: Weights, units: Any, views: Any, context: Any) -> Any:
-    """The OUTPUTS for each chosen tonic, as that tonic sees them."""
+def likeliest_keys(logits: Any) -> Any:
+    """Those that go on to the output head."""
+    return logits.argsort(axis=-1)[..., -KEYS:]
+
+
+def output_head(xp: Any, weights: Weights, units: Any, views: Any, context: Any, kept: Any = 1) -> Any:
+    """The OUTPUTS for each chosen key, as that key sees them. `kept` is for dropout."""
     shared = context[..., None, :] @ weights["situation"] + weights["first_bias"]
-    first = xp.maximum(units @ weights["units"] + views @ weights["views"] + shared, 0)
+    first = xp.maximum(units @ weights["units"] + views @ weights["views"] + shared, 0) * kept
     second = first + xp.maximum(first @ weights["second"] + weights["second_bias"], 0)
     return second @ weights["verdict"] + weights["verdict_bias"]
 
 
+def _by_key(rows: Any) -> Any:
+    """[..., row, pitch class] as [..., key, row and degree]."""
+    return rows[..., PITCHES_UP].swapaxes(-3, -2).reshape(*rows.shape[:-2], 12, -1)
+
+
 @dataclass(frozen=True, slots=True)
 class HiddenState:
-    """After the melody so far."""
+    """After the melody so far, for the beat that is opening."""
 
     units: Floats
     past: Floats
-    tonic_logits: Floats
+    history: tuple[Floats, Floats]
+    keys: Floats
+    """[key, mode]: probabilities."""
+    key_logits: Floats
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,31 +124,38 @@ class RecurrentModel:
 
     def __init__(self, weights: Weights) -> None:
         self._weights = weights
-        # For so few tonics, a matrix-vector product each is three times as fast as one matrix product.
-        self._per_tonic = {name: array[:, None] for name, array in weights.items()}
+        # For so few keys, a matrix-vector product each is three times as fast as one matrix product.
+        self._per_key = {name: array[:, None] for name, array in weights.items() if array.ndim}
+        self._ranking = {"foreign": weights["foreign"].mean(axis=0)}
 
-    def start(self, key_hint: Floats) -> HiddenState:
+    def start(self) -> tuple[Floats, Floats]:
+        """The units and the past, before any note."""
         members, units, _ = self._weights["echo"].shape
-        return HiddenState(np.zeros((members, 12, units), np.float32), np.zeros((PAST_ROWS, 12), np.float32), key_hint)
+        return np.zeros((members, 12, units), np.float32), np.zeros((PAST_ROWS, 12), np.float32)
 
     def step(
-        self, before: HiddenState, heard: MelodySlice, summary: Floats, place: MetricPosition, key_hint: Floats
-    ) -> HiddenState:
+        self, before: HiddenState, heard: MelodySlice, summary: Floats, place: MetricPosition
+    ) -> tuple[Floats, Floats]:
+        """The same after a beat."""
         context = np.concatenate([place_features(place), rhythm_features(heard)], dtype=np.float32)
         from_input = project_input(self._weights, SOUNDING.take(heard.codes, axis=0), context)
-        units = gru_step(np, self._weights, before.units, from_input)
-        logits = (units @ self._weights["tonic"]).sum(axis=0)[:, 0] / len(units)
-        return HiddenState(units, update_past(np, before.past, summary), logits + key_hint)
+        return gru_step(np, self._weights, before.units, from_input), update_past(np, before.past, summary)
+
+    def opened(self, units: Floats, past: Floats, history: tuple[Floats, Floats], hint: Floats | None) -> HiddenState:
+        """`hint` is a likelihood of the key and mode, from what the player has said or may be expected to do."""
+        odds = np.exp(key_logits(self._weights, units, history[0]).sum(axis=0, dtype=float) / len(units))
+        odds /= odds.sum()
+        return HiddenState(units, past, history, odds, np.log((odds if hint is None else odds * hint).sum(axis=1)))
 
     def predict(self, hidden: HiddenState, code: int, place: MetricPosition, ahead: Floats) -> RecurrentOutput:
-        rows, context = head_inputs(np, code, place_features(place), ahead, hidden.past)
-        tonics = likeliest_tonics(hidden.tonic_logits, rows)
-        views = rows.take(PITCHES_UP[tonics], axis=1).swapaxes(0, 1).reshape(TONICS, 1, -1)
-        each = output_head(np, self._per_tonic, hidden.units.take(tonics, axis=1)[:, :, None], views, context)
+        rows, context = head_inputs(np, code, place_features(place), ahead, hidden.past, hidden.history)
+        keys = likeliest_keys(with_coming_notes(self._ranking, hidden.key_logits, rows))
+        views = rows.take(PITCHES_UP[keys], axis=1).swapaxes(0, 1).reshape(KEYS, 1, -1)
+        each = output_head(np, self._per_key, hidden.units.take(keys, axis=1)[:, :, None], views, context)
         logits = each.sum(axis=(0, 2), dtype=float) / len(each)
-        logits[:, -1] += hidden.tonic_logits[tonics]
+        logits[:, -1] += hidden.key_logits[keys]
         odds = np.exp(logits)
         totals = np.add.reduceat(odds[:, :-1], _GROUP_STARTS, axis=1)
         shares = odds[:, :-1] * (odds[:, -1:] / (odds[:, -1].sum() * totals)).take(_GROUPS, axis=1)
-        mixed = shares.take(_TO_ABSOLUTE[tonics] + _ROW_STARTS).sum(axis=0)
+        mixed = shares.take(_TO_ABSOLUTE[keys] + _ROW_STARTS).sum(axis=0)
         return RecurrentOutput(mixed[:CHORD_OUTPUTS].reshape(len(CHORD_OFFSETS), -1), mixed[CHORD_OUTPUTS:])

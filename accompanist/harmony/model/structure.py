@@ -1,16 +1,18 @@
 """The variables of the chord network's slice, and the tables among them that are definitions rather than learned.
 
-`key` is the tonic of the major key with the tune's signature; `state` also carries major or minor. Whatever is called a
-degree, and `function`, is counted from that tonic, so one table serves all twelve keys.
+Three variables last from beat to beat: `idiom`, `key` and `state`. Whatever is called a degree, and `function`, is
+counted from `key`, so one table serves all twelve. It is the tonic of a major key: the tune's own where that has a
+major tonic chord, and otherwise its relative major, since many tunes go between the two. Each idiom has its own states,
+and each state its `mode`. The key and the mode give the `tonic`.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from accompanist.harmony.slices import CELLS, CODES, HELD, PLACES, REST, STRONG_PLACES
 from accompanist.harmony.vocabulary import CHORDS, CHORDS_UP
-from accompanist.music.keys import Key
+from accompanist.music.keys import Key, Mode
 from accompanist.music.pitch import pitch_class_name
 from accompanist.network.graph import Floats, Ints, Variable
 
@@ -23,11 +25,21 @@ MAX_APPROACH = 8
 MAX_GAP = 16
 """In cells."""
 
+MODES = tuple(Mode)
+TONIC_DEGREES = np.array([4 if mode is Mode.PHRYGIAN_DOMINANT else 9 * mode.minor_third for mode in MODES])
+"""For each mode, the semitones from `key` up to its tonic. Phrygian dominant is the dominant of the relative minor."""
+
 DEGREES = np.array(
     [[code if code == REST else code // HELD * HELD + (code - key) % 12 for key in range(12)] for code in range(CODES)]
 )
 """[code, key]: a cell's code as that key sees it."""
 ACCENTS = np.array([int(place in STRONG_PLACES) for place in range(len(PLACES))])
+
+
+def key_states(key: Key) -> tuple[int, int]:
+    """The states of `key` and `mode` in that key."""
+    mode = MODES.index(key.mode)
+    return (key.tonic - int(TONIC_DEGREES[mode])) % 12, mode
 
 
 def step_number(step: int, limit: int) -> int:
@@ -42,11 +54,11 @@ def _certain(outcomes: Ints, size: int) -> Floats:
     return np.eye(size)[outcomes]
 
 
-def slice_variables(tables: Mapping[str, Floats]) -> tuple[Variable, ...]:
+def slice_variables(tables: Mapping[str, Floats], idioms: Sequence[str]) -> tuple[Variable, ...]:
     """The whole slice, given its learned tables."""
     keys = tuple(pitch_class_name(key) for key in range(12))
     notes, degrees = _codes(list(keys)), _codes([f"+{step}" for step in range(12)])
-    states = tuple(f"s{state}" for state in range(len(tables["state@-1"])))
+    states = tuple(f"s{state}" for state in range(tables["state@-1"].shape[-1]))
     labels = tuple(chord.label() for chord in CHORDS)
     functions = tuple(chord.numeral(Key(0)) for chord in CHORDS)
     gaps = tuple(f"{cells} cells" for cells in range(MAX_GAP + 1))
@@ -60,12 +72,16 @@ def slice_variables(tables: Mapping[str, Floats]) -> tuple[Variable, ...]:
 
     variables = [
         given("key@-1", keys),
-        learned("state@-1", states),
+        learned("idiom@-1", tuple(idioms)),
+        learned("state@-1", states, "idiom@-1"),
         given("place", PLACES),
         Variable("accent", ("weak", "strong"), ("place",), _certain(ACCENTS, 2)),
         learned("key", keys, "key@-1"),
-        learned("state", states, "place", "state@-1"),
-        learned("function", functions, "state"),
+        learned("idiom", tuple(idioms), "idiom@-1"),
+        learned("state", states, "place", "idiom", "state@-1"),
+        learned("mode", tuple(mode.label for mode in MODES), "idiom", "state"),
+        Variable("tonic", keys, ("key", "mode"), _certain((np.arange(12)[:, None] + TONIC_DEGREES) % 12, 12)),
+        learned("function", functions, "idiom", "state"),
         Variable("chord", labels, ("key", "function"), _certain(CHORDS_UP, len(CHORDS))),
         given("note_before", notes),
         Variable("degree_before", degrees, ("key", "note_before"), _certain(DEGREES.T, CODES)),
@@ -73,7 +89,7 @@ def slice_variables(tables: Mapping[str, Floats]) -> tuple[Variable, ...]:
     for cell in range(CELLS):
         context = (f"degree_{cell - 1}",) if cell else ("accent", "degree_before")
         variables += [
-            learned(f"degree_{cell}", degrees, *context, "state"),
+            learned(f"degree_{cell}", degrees, *context, "idiom", "state"),
             Variable(f"note_{cell}", notes, ("key", f"degree_{cell}"), _certain(note_of_degree, CODES)),
         ]
     variables += [

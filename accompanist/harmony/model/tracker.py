@@ -1,38 +1,35 @@
 """What the model believes as a melody goes by. It keeps the filter, the recurrent model and the memory in step."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from accompanist.harmony.features import UNHEARD, summarise
 from accompanist.harmony.memory.recall import NOTHING, Recall, RecalledBeat
 from accompanist.harmony.memory.song_memory import SongMemory
+from accompanist.harmony.model.beliefs import Beliefs
 from accompanist.harmony.model.chord_model import ChordModel
+from accompanist.harmony.model.evidence import ChordPosterior, Evidence, remembered, together
 from accompanist.harmony.model.filter import scaled
+from accompanist.harmony.model.given import Given
 from accompanist.harmony.model.hands import hand_features, hand_logits, named_chord
 from accompanist.harmony.model.hindsight import ClosedBeat, smoothed
+from accompanist.harmony.model.history import History
+from accompanist.harmony.model.loops import Loops
 from accompanist.harmony.model.next_note import NextNote, Onset
-from accompanist.harmony.model.pooling import MIN_HAND_TRUST, RECURRENT_SHARE, ChordPosterior, pool, with_recall
 from accompanist.harmony.model.recurrent import RecurrentOutput
 from accompanist.harmony.model.structure import MAX_GAP
 from accompanist.harmony.outlook import ExpectedNote
 from accompanist.harmony.slices import CELLS, HELD, MelodySlice, MetricPosition, Slicer, first_bar, quantise
-from accompanist.music.chords import Chord, tonic_chord
+from accompanist.music.chords import Chord
 from accompanist.music.keys import Key
 from accompanist.music.meter import Beat, Meter
 from accompanist.music.simultaneity import GRACE_NOTE_BEATS
 from accompanist.network.graph import Floats
 
 _MAX_CATCH_UP_BEATS = 16
-_FULL_HAND_TRUST = 0.85
-_HAND_FADE = 0.9
-_KEY_HINT_LOGIT = 6.0
-_KEY_HINT_FADE = 0.93
-_VAMP_BARS = 4
-_VAMP_POWER = 2.0
-_USUAL_KEYS = np.array([-0.2 * abs(Key(tonic).sharps - 0.5) for tonic in range(12)])
-"""The first notes fit many keys. These logits favour those that people mostly play in."""
+_UNFAMILIAR = 0.4
 _NO_BEAT_YET = Beat(0, 0.0, 0.5, 0, 0, Meter(), pulse=False)
 
 
@@ -42,6 +39,9 @@ class _Inference:
 
     recalled: RecalledBeat
     output: RecurrentOutput
+    evidence: Evidence
+    beliefs: Beliefs
+    """Given all but the evidence about the chord."""
     posterior: ChordPosterior
 
 
@@ -63,15 +63,16 @@ class ChordTracker:
         self._reference = _NO_BEAT_YET
         self._first_bar = 0
         self._before_last: Onset | None = None
-        self._key_hint = _USUAL_KEYS if key is None else np.eye(12)[key.major_tonic] * _KEY_HINT_LOGIT
-        self._tonic = named_chord(tonic_chord(key)) if key else None
-        self._belief = self._prior = scaled(model.filter.start * (np.exp(self._key_hint)[:, None] if key else 1))
-        self._keys: Floats = self._belief.sum(axis=1)
-        self._predicted = model.filter.chords(self._prior)
-        self._hidden = model.recurrent.start(self._key_hint)
+        self.given = Given(key, model.filter.idiom_names)
+        self.loops = Loops()
+        self._closed_beats = 0
+        self._beliefs = self._priors = Beliefs(model.filter.start, model.filter.start)
+        self._keys: Floats = model.filter.start.sum(axis=(1, 2))
+        self._predicted = model.filter.chords(model.filter.start)
+        self._history = History()
+        self._recurrent_state = model.recurrent.start()
+        self._open_recurrent()
         self._hand: Floats | None = None
-        self._hand_trust = 0.0
-        self._opening = True
         self._inferred: dict[tuple[bool, bool], _Inference] = {}
         """A cache, by whether the first cell is heard and the memory frozen. All else that bears on it clears it."""
 
@@ -130,7 +131,6 @@ class ChordTracker:
             self.start()
             logits = hand_logits(self.model.weights["hands"], hand_features(weights, bass))
             self._hand = np.exp(logits - logits.max(), dtype=np.float64) + 1e-9
-            self._hand_trust = min(_FULL_HAND_TRUST, self._hand_trust + 0.3)
         else:
             self._hand = None
         self._inferred.clear()
@@ -141,15 +141,23 @@ class ChordTracker:
             self.named = chord
             self._inferred.clear()
 
+    @property
+    def hears_a_hand(self) -> bool:
+        return self._hand is not None
+
     def first_code(self) -> int:
         """Of the open slice."""
         return self._slicer.first_code(self.beat)
 
-    def belief(self, heard: bool = True) -> Floats:
-        """The network's unscaled belief about the open beat, given its first cell if that has been `heard`."""
-        if not heard:
-            return self._prior
-        return self._prior * self.model.filter.on_beat(self._slicer.before, self.first_code(), self.place.kind)
+    def lean_to(self, idiom: str | None) -> None:
+        """The idiom that the band's style belongs to."""
+        if idiom != self.given.idiom:
+            self.given = replace(self.given, idiom=idiom)
+            self._inferred.clear()
+
+    def evidence(self, waited: bool = True) -> Evidence:
+        """All the soft evidence about the open beat. The melody's cells are observed besides."""
+        return self._infer(waited).evidence
 
     def posterior(self, waited: bool = True) -> ChordPosterior:
         """About the open beat. Unless the band has `waited` for it, that no note is on the beat is not yet news."""
@@ -159,19 +167,19 @@ class ChordTracker:
         """What was named for the open beat when this passage came before."""
         return self._infer(waited).recalled.trusted_chord()
 
-    def coming_chords(self, waited: bool) -> tuple[Floats, Floats, Floats]:
-        """The probability of each chord on this beat, on the next, and two beats after that."""
-        now, soon, later = self._infer(waited).output.chords
-        if self.named or self._hand_trust > MIN_HAND_TRUST:
-            network, evidence = self.model.filter, self._chord_evidence()
-            belief = self.belief(waited) * (1 if evidence is None else network.evidence(evidence))
-            predicted = network.chords(network.predict(belief, self.place.after(1).kind))
-            soon = self._with_recurrent(predicted, soon)
-        return now, soon, later
+    def coming_chords(self, waited: bool) -> tuple[Floats, Floats]:
+        """The probability of each chord on the next beat, and two beats after that."""
+        inference, network, place = self._infer(waited), self.model.filter, self.place.after(1)
+        beliefs = inference.beliefs.told(network, Evidence(chords=self._played_chord()))
+        beliefs = beliefs.map(lambda belief: network.predict(belief, place.kind))
+        _, soon, later = inference.output.chords
+        loop = self._from_loop(place, inference.recalled)
+        return beliefs.posterior(self.model, self._from_recurrent(soon), loop, inference.output.melody)[0].chords, later
 
-    def signatures(self) -> Floats:
-        """The probability of each key signature, by the network and the recurrent model together."""
-        return scaled(np.sqrt(self._keys * np.exp(self._hidden.tonic_logits)))
+    def keys(self, waited: bool = True) -> Floats:
+        """[key, mode]: the posterior for the open beat."""
+        inference, network = self._infer(waited), self.model.filter
+        return network.keys(network.weighed(inference.beliefs.whole, Evidence(chords=inference.evidence.chords)))
 
     def expected_pitch(self) -> int | None:
         return self.next_note.pitch() if self.next_note else None
@@ -200,79 +208,92 @@ class ChordTracker:
         return self.next_note.recall.at(self.beat, self.beat * CELLS - (not heard))
 
     def _infer(self, waited: bool) -> _Inference:
-        code = self.first_code()
-        heard = waited or code < HELD
+        heard = waited or self.first_code() < HELD
         case = heard, self.memory.frozen
         if case not in self._inferred:
-            recalled = self.recalled(heard)
-            chords = self.model.filter.chords(self.belief()) if heard else self._predicted
-            output = self.model.recurrent.predict(self._hidden, code if heard else UNHEARD, self.place, recalled.ahead)
-            if self._opening:
-                # The recurrent model predicts from its two likeliest keys, and has none yet.
-                chords = self.model.filter.chords(self.belief(heard) * np.exp(_USUAL_KEYS)[:, None])
-            else:
-                chords = self._with_recurrent(chords, output.chords[0])
-            chords = self._with_memory(chords, recalled)
-            if self._tonic is not None and self.place.bar <= 0:
-                chords = with_recall(chords, self._tonic)
-            if (evidence := self._chord_evidence()) is not None:
-                chords = scaled(chords * evidence)
-            melody = output.melody
-            if self.next_note and code >= HELD:
-                melody = self.next_note.shared_with(melody, self.beat, heard)
-            self._inferred[case] = _Inference(recalled, output, ChordPosterior(chords, melody))
+            self._inferred[case] = self._inference(heard)
         return self._inferred[case]
 
-    def _with_recurrent(self, network: Floats, recurrent: Floats) -> Floats:
-        return pool(network, recurrent, RECURRENT_SHARE * (1 - self._hand_trust))
+    def _inference(self, heard: bool) -> _Inference:
+        model, code, place = self.model, self.first_code(), self.place
+        recalled, given = self.recalled(heard), self.given.at(self._closed_beats)
+        output = model.recurrent.predict(self._hidden, code if heard else UNHEARD, place, recalled.ahead)
+        keys = together(self.given.usual_keys(self._closed_beats), self._keys_from_recurrent())
+        on_beat = model.filter.on_beat(self._slicer.before, code, place.kind) if heard else None
+        beliefs = self._priors.map(lambda prior: model.filter.weighed(together(prior, on_beat), Evidence(keys)))
+        beliefs = beliefs.told(model.filter, given)
+        others = together(
+            self._from_memory(recalled),
+            self._from_loop(place, recalled),
+            self.given.opening_chord(place),
+            self._played_chord(),
+        )
+        melody = output.melody
+        if self.next_note and code >= HELD:
+            melody = self.next_note.shared_with(melody, self.beat, heard)
+        posterior, likelihood = beliefs.posterior(model, self._from_recurrent(output.chords[0]), others, melody)
+        evidence = Evidence(together(keys, given.keys), given.idioms, likelihood)
+        return _Inference(recalled, output, evidence, beliefs, posterior)
 
-    def _with_memory(self, chords: Floats, recalled: RecalledBeat) -> Floats:
-        """In a long rest that is not itself remembered, the band vamps on the last four bars."""
-        bar_beats, memory = self.place.meter.beats, self.memory
+    def _from_recurrent(self, chords: Floats) -> Floats | None:
+        """It predicts from its likeliest keys, and on the first beat it has none."""
+        return chords if self._closed_beats else None
+
+    def _keys_from_recurrent(self) -> Floats | None:
+        return self.model.key_evidence(self._hidden)
+
+    def _from_memory(self, recalled: RecalledBeat) -> Floats | None:
+        return None if recalled is NOTHING else remembered(recalled.chords)
+
+    def _from_loop(self, place: MetricPosition, recalled: RecalledBeat) -> Floats | None:
+        """A passage that is remembered has better to go by."""
         rest_beats = self.beat - self.next_note.last.cell // CELLS if self.next_note else 0
-        if rest_beats >= 2 * bar_beats and self._hand_trust < MIN_HAND_TRUST and recalled.chords.sum() < 0.4:
-            loop_beats = _VAMP_BARS * bar_beats
-            row = (
-                memory.beat_count + memory.beats_passed_over - ((rest_beats - bar_beats) // loop_beats + 1) * loop_beats
-            )
-            if 0 <= row < memory.beat_count and not memory.frozen:
-                return with_recall(chords, memory.chords[row], _VAMP_POWER)
-        return chords if recalled is NOTHING else with_recall(chords, recalled.chords)
+        return self.loops.likelihood(place, rest_beats) if recalled.trust < _UNFAMILIAR else None
 
     def _place_of(self, index: int) -> MetricPosition:
         place = MetricPosition.of(self._reference, self._first_bar)
         return place if index == self._reference.index else place.after(index - self._reference.index)
 
-    def _chord_evidence(self) -> Floats | None:
+    def _played_chord(self) -> Floats | None:
+        """The likelihood of what the player's hand, or a chart, says of the open beat."""
         return self._hand if self.named is None else named_chord(self.named)
 
     def _open(self) -> None:
         self.place = self._place_of(self.beat)
-        self._prior = self.model.filter.predict(self._belief, self.place.kind)
-        self._predicted = self.model.filter.chords(self._prior)
+        self._open_network()
+        self._open_recurrent()
         self._inferred.clear()
 
+    def _open_network(self) -> None:
+        network = self.model.filter
+        self._priors = self._beliefs.map(lambda belief: network.predict(belief, self.place.kind))
+        self._predicted = network.chords(self._priors.whole)
+
+    def _open_recurrent(self) -> None:
+        history, hint = self._history.at(self.place), self.given.key_hint(self._closed_beats)
+        self._hidden = self.model.recurrent.opened(*self._recurrent_state, history, hint)
+
     def _close(self) -> None:
-        model, memory, place = self.model, self.memory, self.place
         heard = self._slicer.close(self.beat)
-        likelihood = model.filter.melody(heard, place.kind)
-        belief, evidence = self._prior * likelihood, self._chord_evidence()
-        if evidence is not None:
-            likelihood *= model.filter.evidence(evidence)
-        self._belief = scaled(self._prior * likelihood)
-        self._keys = self._belief.sum(axis=1)
-        trust, summary = _FULL_HAND_TRUST if self.named else self._hand_trust, summarise(heard)
-        row = memory.close_beat(summary)
+        evidence, summary = replace(self.given.at(self._closed_beats), chords=self._played_chord()), summarise(heard)
+        row = self.memory.close_beat(summary)
         self.closed.append(
-            ClosedBeat(
-                place, belief, evidence, likelihood, self._hidden, heard.codes[0], summary, trust, self.named, row
-            )
+            ClosedBeat(self.place, self._priors, heard, evidence, self._hidden, summary, self.named, row)
         )
-        self._step_recurrent(heard, summary)
-        self._hand, self._hand_trust = None, trust * _HAND_FADE
-        self._opening = False
+        self._close_network(heard, evidence)
+        self._close_recurrent(heard, summary)
+        self.loops.close(self.place, summary[1])
+        self._hand = None
+        self._closed_beats += 1
         self.beat += 1
 
-    def _step_recurrent(self, heard: MelodySlice, summary: Floats) -> None:
-        self._key_hint = self._key_hint * _KEY_HINT_FADE
-        self._hidden = self.model.recurrent.step(self._hidden, heard, summary, self.place, self._key_hint)
+    def _close_network(self, heard: MelodySlice, evidence: Evidence) -> None:
+        """Only what was observed stays in the belief. The other evidence sums up the past, so each beat has its own."""
+        network = self.model.filter
+        melody = network.melody(heard, self.place.kind)
+        self._beliefs = self._priors.map(melody.__mul__).told(network, evidence).map(scaled)
+        self._keys = self._beliefs.whole.reshape(12, -1).sum(axis=1)
+
+    def _close_recurrent(self, heard: MelodySlice, summary: Floats) -> None:
+        self._recurrent_state = self.model.recurrent.step(self._hidden, heard, summary, self.place)
+        self._history.close(heard, summary[1], self.place)

@@ -10,8 +10,8 @@ import numpy as np
 from accompanist.harmony.model.hands import HAND_ROWS, hand_features, hand_logits
 from accompanist.harmony.slices import CELLS, PLACES, quantise
 from accompanist.harmony.vocabulary import CHORDS, CHORDS_DOWN, QUALITIES, SAME_FAMILY, TONES
-from accompanist.training.chords.batches import Batch
 from accompanist.training.chords.examples import Example
+from accompanist.training.chords.passages import Batch
 from accompanist.training.chords.tables import chord_fit
 from accompanist.training.descent import Parameters
 
@@ -57,5 +57,4 @@ def hands_loss(weights: Mapping[str, Any], rows: Batch) -> Any:
     usual = weights["usual"][CHORDS_DOWN][rows["keys"]]
     staying = weights["staying"][rows["kinds"]][:, None] * families[rows["before"]]
     chords = jax.nn.softmax(hand_logits(weights["hands"], rows["features"].astype(jnp.float32)) + usual + staying)
-    exact = (chords * jax.nn.one_hot(rows["chords"], len(CHORDS))).sum(axis=1)
-    return -chord_fit(exact, (chords * families[rows["chords"]]).sum(axis=1), rows["chords"]).mean()
+    return -chord_fit(chords, rows["chords"]).mean()

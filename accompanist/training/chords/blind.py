@@ -36,6 +36,12 @@ class BlindSource(ChordSource):
             self._pass_on(self._beat + 1)
         return self._chosen
 
+    def plays(self, chord: Chord) -> None:
+        self._source.plays(chord)
+
+    def lean_to(self, idiom: str | None) -> None:
+        self._source.lean_to(idiom)
+
     def outlook(self) -> Outlook:
         return self._source.outlook()
 

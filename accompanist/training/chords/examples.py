@@ -6,17 +6,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from accompanist.harmony.features import rhythm_features, summarise
+from accompanist.harmony.idioms import IDIOMS
+from accompanist.harmony.model.history import History
+from accompanist.harmony.model.structure import TONIC_DEGREES
 from accompanist.harmony.playback import perform
 from accompanist.harmony.slices import CELLS, MelodySlice, MetricPosition, Slicer, first_bar, quantise
-from accompanist.harmony.vocabulary import CHORDS, FOREIGN, TONES, chord_number
+from accompanist.harmony.vocabulary import chord_number
 from accompanist.music.beat_grid import BeatGrid
 from accompanist.music.meter import Beat
 from accompanist.music.score import LeadSheet
 from accompanist.network.graph import Floats, Ints
+from accompanist.training.chords.idioms import nearest_idiom
+from accompanist.training.chords.keys import local_keys
+from accompanist.training.chords.material.blues import FORM_BARS
 
 NO_CHORD = -1
-_KEY_CHANGE_COST = 9.0
-_HOME_KEY_BONUS = 0.06
 
 
 @dataclass(frozen=True)
@@ -31,9 +35,16 @@ class Example:
     summaries: Floats
     chords: Ints
     keys: Ints
+    """As the network's `key`."""
+    modes: Ints
+    idiom: int
+    form_bars: Ints
+    """In a blues that we wrote, the bar of its form. Otherwise 0."""
+    history_rows: Floats
+    history_features: Floats
 
 
-def prepare(sheet: LeadSheet) -> Example:
+def prepare(sheet: LeadSheet, idiom: int | None = None) -> Example:
     grid = BeatGrid.around(sheet.melody, sheet.timeline)
     opening = quantise(grid.position(sheet.melody[0].start))
     first = opening // CELLS
@@ -44,16 +55,28 @@ def prepare(sheet: LeadSheet) -> Example:
     origin = first_bar(MetricPosition.of(beats[0], 0), opening)
     summaries = np.array([summarise(heard) for heard in slices])
     chords = written_chords(sheet, grid, [beat.index + 0.4 for beat in beats])
+    codes = np.array([(heard.before, *heard.codes) for heard in slices], np.int8)
+    idiom = nearest_idiom(codes[:, 1:], summaries[:, 1], chords) if idiom is None else idiom
+    tonics, modes = local_keys(summaries[:, 1], chords, sheet.key)
+    places = tuple(MetricPosition.of(beat, origin) for beat in beats)
+    history, before = History(), []
+    for heard, summary, place in zip(slices, summaries, places, strict=True):
+        before.append(history.at(place))
+        history.close(heard, summary[1], place)
     return Example(
         sheet,
         grid,
         first,
-        np.array([(heard.before, *heard.codes) for heard in slices], np.int8),
-        tuple(MetricPosition.of(beat, origin) for beat in beats),
+        codes,
+        places,
         np.array([rhythm_features(heard) for heard in slices], np.float32),
         summaries,
         chords,
-        _local_keys(summaries[:, 1], chords, sheet.key.major_tonic),
+        (tonics - TONIC_DEGREES[modes]) % 12,
+        modes,
+        idiom,
+        np.array([(beat.bar - 1) % FORM_BARS * (IDIOMS[idiom] == "blues") for beat in beats]),
+        *(np.array(column, np.float16) for column in zip(*before, strict=True)),
     )
 
 
@@ -82,16 +105,3 @@ class _SliceCollector:
     def enter(self, beat: Beat) -> None:
         if beat.index > self._first_beat:
             self.slices.append(self._slicer.close(beat.index - 1))
-
-
-def _local_keys(melody: Floats, chords: Ints, home: int) -> Ints:
-    """The key of each beat: the path of scales that holds most of the melody and chords, with a cost for changing."""
-    tones = np.concatenate([TONES, np.zeros((1, 12))])[np.where(chords == NO_CHORD, len(CHORDS), chords)]
-    misfits = (melody + tones / 2) @ FOREIGN.T - _HOME_KEY_BONUS * (np.arange(12) == home)
-    costs = np.zeros((len(melody) + 1, 12))
-    for beat, misfit in enumerate(misfits):
-        costs[beat + 1] = np.minimum(costs[beat], costs[beat].min() + _KEY_CHANGE_COST) + misfit
-    keys = [int(costs[-1].argmin())]
-    for before in costs[-2:0:-1]:
-        keys.append(keys[-1] if before[keys[-1]] <= before.min() + _KEY_CHANGE_COST else int(before.argmin()))
-    return np.array(keys[::-1], np.int8)

@@ -17,9 +17,9 @@ from accompanist.harmony.playback import perform
 from accompanist.harmony.slices import CELLS, REST
 from accompanist.music.score import Note
 from accompanist.network.graph import Floats
-from accompanist.training.chords.ablations import WithoutRecurrent
-from accompanist.training.chords.batches import Batch
+from accompanist.training.chords.ablations import MemoryAlone, WithoutRecurrent
 from accompanist.training.chords.examples import Example
+from accompanist.training.chords.passages import Batch
 from accompanist.training.descent import Parameters, random_layer
 
 _PASSAGE_CELLS = 4 * CELLS
@@ -98,9 +98,12 @@ def note_loss(weights: Mapping[str, Any], rows: Batch) -> Any:
     return -(jax.nn.log_softmax(logits) * jax.nn.one_hot(rows["steps"], STEPS)).sum(axis=1).mean()
 
 
+PARTS = {"match": (match_rows, match_loss), "note": (note_rows, note_loss)}
+
+
 def recalled_ahead(model: ChordModel, example: Example) -> Floats:
     """What the memory expected at each beat, for the recurrent model to learn from."""
-    tracker = WithoutRecurrent(model)
+    tracker = MemoryAlone(model)
     ahead = np.zeros((len(example.codes), AHEAD_BEATS, SUMMARY_ROWS, 12), np.float16)
     for event in perform(tracker, example.sheet.melody, example.grid):
         if not isinstance(event, Note):

@@ -16,16 +16,18 @@ from accompanist.harmony.vocabulary import CHORDS, SAME_FAMILY, TONES
 from accompanist.network.graph import Floats, Ints
 from accompanist.network.viterbi import best_arrivals, viterbi
 
-_CONSONANCE = 0.1
+_CONSONANCE = 0.14
 _CLASH = 0.05
 _EXACT_TYPE = 0.25
 _SEVENTH_COST = 0.02
-_STANDARD_SEVENTH = 0.04
+_STANDARD_SEVENTH = 0.2
 """What a seventh gains in a standard."""
 _CHANGE_COSTS = np.array([0.13, 0.16, 0.13, 0.07, 0.07, 0.0, 0.0, 0.0])
 """By place."""
 _RECOLOUR_COST = 0.06
 _BRIEF_COST = 0.3
+_BRIEF_BY_IDIOM = {"hymn": -0.3, "dance": -0.1, "standard": -0.1, "song": 0.08, "pop": 0.1, "rock": 0.25}
+"""Added to that. A hymn is expected to have chords of one beat."""
 _NEXT_BEAT = 0.4
 """What the next beat counts for, beside this one."""
 
@@ -49,7 +51,7 @@ class Chooser:
         """Both settings run from 0 to 1."""
         reluctance = 1 - 2 * changes
         self._change_costs = (_CHANGE_COSTS * (1 + reluctance) + 0.3 * max(reluctance, 0) ** 2).tolist()
-        self._brief_cost = _BRIEF_COST * (1 + reluctance)
+        self._brevity_scale = 1 + reluctance
         self._gains = SAME_FAMILY + _EXACT_TYPE * np.eye(len(CHORDS))
         self._fit = _CONSONANCE * TONES - _CLASH * _SEMITONE_ABOVE
         colouring = _SEVENTHS * (_SEVENTH_COST + 0.3 * (0.5 - colour))
@@ -77,7 +79,7 @@ class Chooser:
 
     def _worth(self, posterior: ChordPosterior) -> Floats:
         result: Floats = self._gains @ posterior.chords + self._fit @ posterior.melody - self._costs
-        result += _SEVENTHS * (_STANDARD_SEVENTH * posterior.idioms.get("standard", 0))
+        result += _SEVENTHS * (_STANDARD_SEVENTH * posterior.idioms.get("standard", 0) ** 2)
         return result
 
     def _worth_after(self, posterior: ChordPosterior, held: Held | None, place: int) -> Floats:
@@ -87,8 +89,9 @@ class Chooser:
         return worth
 
     def _brevity(self, posterior: ChordPosterior) -> float:
-        """The cost of a chord of one beat. A hymn is expected to have them."""
-        return self._brief_cost * (1 - posterior.idioms.get("hymn", 0) ** 2)
+        """The cost of a chord of one beat."""
+        by_idiom = sum(chance * _BRIEF_BY_IDIOM.get(idiom, 0) for idiom, chance in posterior.idioms.items())
+        return self._brevity_scale * (_BRIEF_COST + by_idiom)
 
     def _moving(self, place: int, held: int | slice) -> Floats:
         """The cost of going from the held chord, or each of them, to each chord."""

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from accompanist.files.charts.chart import Chart, read_chart
-from accompanist.harmony.choice import Chooser, Held
+from accompanist.harmony.choice import Chooser
 from accompanist.harmony.features import AHEAD_BEATS
 from accompanist.harmony.forecast import KeyEstimator, likeliest
-from accompanist.harmony.inversions import may_pass, passing
 from accompanist.harmony.memory.file import read_memory
 from accompanist.harmony.memory.rehearsal import Rehearsal, joined
 from accompanist.harmony.memory.song_memory import SongMemory
@@ -19,17 +18,15 @@ from accompanist.harmony.model.tracker import ChordTracker
 from accompanist.harmony.outlook import Outlook
 from accompanist.harmony.slices import HELD
 from accompanist.harmony.source import ChordSource
-from accompanist.harmony.vocabulary import CHORDS, SAME_FAMILY, chord_number
-from accompanist.music.chords import Chord, Quality
+from accompanist.harmony.succession import Succession
+from accompanist.harmony.vocabulary import SAME_FAMILY, chord_number
+from accompanist.music.chords import Chord
 from accompanist.music.meter import Beat
 from accompanist.settings.harmony import HarmonySettings
 
 _LIKELY_ONSET = 0.08
 _SETTLED = 0.9
 """A note is not waited for when one root and third is already this likely."""
-_OPEN_BEATS, _SURE_TONIC, _SURE_CHORD = 8, 0.6, 0.6
-"""For so long at most, while neither the tonic nor the chord is as likely as that, the band plays bare fifths."""
-_SURE_SUCCESSOR = 0.35
 _USUAL_SUCCESSOR = 0.3
 _EXPECTED_BEATS = 4
 _CHART_LOOK_AHEAD_BEATS = 16
@@ -41,10 +38,6 @@ class ChordPredictor(ChordSource):
     For each beat call `enter`, then `choose`; between the two, `worth_waiting` says whether to wait for a note.
     """
 
-    _chord: Chord | None
-    """The last that was chosen."""
-    _before: Chord | None
-    """That of the beat before."""
     _chosen_on: int | None
     _outlook: Outlook | None
 
@@ -159,11 +152,10 @@ class ChordPredictor(ChordSource):
         tracker = self._tracker
         if self._chosen_on != tracker.beat:
             self._chosen_on = tracker.beat
-            self._before, self._before_is_new = self._chord, self._chord != self._before and tracker.place.pulse
+            self._succession.next_beat()
             self._keys.update(tracker.keys(self._waited))
-            self._open_beats -= 1
         named = self._fingered or self._charted(0) or tracker.recalled_chord(self._waited)
-        self.plays(chord := named or self._inferred())
+        self.plays(chord := named or self._succession.infer(self._waited, self._successors))
         self._outlook = None
         # Smoothing takes its turn on the beats that needed only one posterior, which evens out the work.
         if not self._waited and len(tracker.closed) >= AHEAD_BEATS:
@@ -171,8 +163,8 @@ class ChordPredictor(ChordSource):
         return chord
 
     def plays(self, chord: Chord) -> None:
-        if chord != self._chord:
-            self._chord, self._outlook = chord, None
+        if chord != self._succession.chord:
+            self._succession.chord, self._outlook = chord, None
             self._tracker.loops.chord = chord_number(chord)
 
     def expected_pitch(self) -> int | None:
@@ -181,15 +173,8 @@ class ChordPredictor(ChordSource):
 
     def outlook(self) -> Outlook:
         if self._outlook is None:
-            now = self._tracker.posterior(self._waited).chords
-            soon, later = self._tracker.coming_chords(self._waited)
-            others = soon + later
-            if self._chord:
-                held = chord_number(self._chord)
-                # A rival for the present chord is no successor to it, and a change may lie beyond these beats.
-                usual = self._model.filter.successors(held, key_states(self._keys.key)[0])
-                others = np.maximum(others - now, 0) * (1 - SAME_FAMILY[held]) + _USUAL_SUCCESSOR * usual
-            next_beat, next_change = likeliest(soon), likeliest(scaled(others))
+            next_beat = likeliest(self._tracker.coming_chords(self._waited)[0])
+            next_change = self._successors(self._succession.chord)
             if written := self._charted(1):
                 next_beat = ((written, 1.0),)
                 coming = (self._charted(beats) for beats in range(1, _CHART_LOOK_AHEAD_BEATS))
@@ -200,41 +185,22 @@ class ChordPredictor(ChordSource):
             )
         return self._outlook
 
-    def _inferred(self) -> Chord:
-        tracker, before = self._tracker, self._before
-        posterior, place = tracker.posterior(self._waited), tracker.place
-        bare = before is not None and before.quality is Quality.POWER
-        held = Held(chord_number(before), self._before_is_new and not bare) if before else None
-        number = self._chooser.choose(posterior, held, place.kind)
-        if held and number != held.chord:
-            coming = tracker.coming_chords(self._waited)[0]
-            number = self._chooser.looking_ahead(posterior, held, place.kind, coming, place.after(1).kind)
-        chord = CHORDS[number]
-        if (
-            before
-            and before.root == chord.root
-            and (not place.meter.weight(place.beat) if bare else held and number == held.chord)
-        ):
-            return before
-        if self._open_beats > 0 and (bare or not before) and self._is_open(SAME_FAMILY[number] @ posterior.chords):
-            return Chord(chord.root, Quality.POWER)
-        pitch = tracker.next_note.last.pitch if tracker.next_note else None
-        if before and place.pulse and not tracker.hears_a_hand and may_pass(before, chord, pitch):
-            self.plays(chord)
-            after, chance = self.outlook().next_change[0]
-            return passing(before, chord, after) if chance >= _SURE_SUCCESSOR else chord
-        return chord
-
-    def _is_open(self, chord_chance: float) -> bool:
-        return chord_chance < _SURE_CHORD and self._tracker.keys(self._waited).max() < _SURE_TONIC
+    def _successors(self, chord: Chord | None) -> tuple[tuple[Chord, float], ...]:
+        soon, later = self._tracker.coming_chords(self._waited)
+        others = soon + later
+        if chord:
+            # A rival for the present chord is no successor to it, and a change may lie beyond these beats.
+            now, held = self._tracker.posterior(self._waited).chords, chord_number(chord)
+            usual = self._model.filter.successors(held, key_states(self._keys.key)[0])
+            others = np.maximum(others - now, 0) * (1 - SAME_FAMILY[held]) + _USUAL_SUCCESSOR * usual
+        return likeliest(scaled(others))
 
     def _begin(self) -> None:
         self._tracker = self._tracker_type(self._model, self._memory, self._settings.key)
         self._keys = KeyEstimator(self._settings.key)
         self._tracker.lean_to(self._idiom)
-        self._chord = self._before = self._chosen_on = None
-        self._before_is_new = False
-        self._open_beats = 0 if self._settings.key else _OPEN_BEATS
+        self._succession = Succession(self._chooser, self._tracker)
+        self._chosen_on = None
         self._waited = False
         self._outlook = None
 

@@ -74,6 +74,11 @@ class Recall:
         self.gaps = memory.notes[CELL].take(matches.notes + 1) - memory.notes[CELL].take(matches.notes)
         self._beats_dropped = memory.beats_dropped
 
+    @property
+    def trust(self) -> float:
+        """That one of the matches is this very passage."""
+        return float(self._passage_weights.sum())
+
     def passage(self, cells: int) -> list[tuple[int, int, float]]:
         """The pitch, cell and probability of the notes that followed the best match, for that many cells."""
         if cells <= 0 or not len(self.steps) or self._beats_dropped != self.memory.beats_dropped:

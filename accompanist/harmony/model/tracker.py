@@ -16,7 +16,7 @@ from accompanist.harmony.model.given import Given
 from accompanist.harmony.model.hands import hand_features, hand_logits, named_chord
 from accompanist.harmony.model.hindsight import ClosedBeat, smoothed
 from accompanist.harmony.model.history import History
-from accompanist.harmony.model.loops import Loops
+from accompanist.harmony.model.loops import FAMILIAR, Loops
 from accompanist.harmony.model.next_note import NextNote, Onset
 from accompanist.harmony.model.recurrent import RecurrentOutput
 from accompanist.harmony.model.structure import MAX_GAP
@@ -29,11 +29,10 @@ from accompanist.music.simultaneity import GRACE_NOTE_BEATS
 from accompanist.network.graph import Floats
 
 _MAX_CATCH_UP_BEATS = 16
-_UNFAMILIAR = 0.4
 _NO_BEAT_YET = Beat(0, 0.0, 0.5, 0, 0, Meter(), pulse=False)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Inference:
     """Of the open beat, as far as it has been heard."""
 
@@ -43,6 +42,8 @@ class _Inference:
     beliefs: Beliefs
     """Given all but the evidence about the chord."""
     posterior: ChordPosterior
+    coming: Floats | None = None
+    """The next beat's chords, once they have been asked for."""
 
 
 class ChordTracker:
@@ -169,12 +170,15 @@ class ChordTracker:
 
     def coming_chords(self, waited: bool) -> tuple[Floats, Floats]:
         """The probability of each chord on the next beat, and two beats after that."""
-        inference, network, place = self._infer(waited), self.model.filter, self.place.after(1)
-        beliefs = inference.beliefs.told(network, Evidence(chords=self._played_chord()))
-        beliefs = beliefs.map(lambda belief: network.predict(belief, place.kind))
+        inference = self._infer(waited)
         _, soon, later = inference.output.chords
-        loop = self._from_loop(place, inference.recalled)
-        return beliefs.posterior(self.model, self._from_recurrent(soon), loop, inference.output.melody)[0].chords, later
+        if inference.coming is None:
+            network, place = self.model.filter, self.place.after(1)
+            beliefs = inference.beliefs.told(network, Evidence(chords=self._played_chord()))
+            beliefs = beliefs.map(lambda belief: network.predict(belief, place.kind))
+            evidence = self._from_recurrent(soon), self._from_loop(place, inference.recalled)
+            inference.coming = beliefs.posterior(self.model, *evidence, inference.output.melody)[0].chords
+        return inference.coming, later
 
     def keys(self, waited: bool = True) -> Floats:
         """[key, mode]: the posterior for the open beat."""
@@ -246,9 +250,8 @@ class ChordTracker:
         return None if recalled is NOTHING else remembered(recalled.chords)
 
     def _from_loop(self, place: MetricPosition, recalled: RecalledBeat) -> Floats | None:
-        """A passage that is remembered has better to go by."""
         rest_beats = self.beat - self.next_note.last.cell // CELLS if self.next_note else 0
-        return self.loops.likelihood(place, rest_beats) if recalled.trust < _UNFAMILIAR else None
+        return self.loops.likelihood(place, rest_beats * (recalled.trust < FAMILIAR))
 
     def _place_of(self, index: int) -> MetricPosition:
         place = MetricPosition.of(self._reference, self._first_bar)
@@ -282,7 +285,7 @@ class ChordTracker:
         )
         self._close_network(heard, evidence)
         self._close_recurrent(heard, summary)
-        self.loops.close(self.place, summary[1])
+        self.loops.close(self.place, summary[1], self.next_note.recall.trust if self.next_note else 0)
         self._hand = None
         self._closed_beats += 1
         self.beat += 1

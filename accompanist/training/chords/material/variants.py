@@ -73,7 +73,10 @@ def swung(sheet: LeadSheet) -> LeadSheet:
     times = np.array([note[:2] for note in sheet.melody])
     times = times // 1 + np.interp(times % 1, [0, 0.5, 1], [0, 2 / 3, 1])
     return replace(
-        sheet, melody=tuple(Note(start, end, note.pitch) for (start, end), note in zip(times.tolist(), sheet.melody, strict=True))
+        sheet,
+        melody=tuple(
+            Note(start, end, note.pitch) for (start, end), note in zip(times.tolist(), sheet.melody, strict=True)
+        ),
     )
 
 

@@ -8,6 +8,7 @@ from accompanist.engine.input.player import Player
 from accompanist.harmony.outlook import Outlook
 from accompanist.harmony.source import ChordSource
 from accompanist.music.chords import Chord, Quality
+from accompanist.music.keys import Key
 from accompanist.music.meter import Beat
 from accompanist.music.recognition import TRIADS, plain_triad
 
@@ -48,6 +49,11 @@ class ChordChoice:
 
     def outlook(self) -> Outlook:
         return self._source.outlook()
+
+    def final_key(self) -> Key:
+        """That of the tune, if the player has finished it."""
+        pitch = self._player.last_melody_pitch
+        return self.outlook().key if pitch is None else self._source.key_ending_on(pitch)
 
     def use(self, source: ChordSource) -> None:
         self._source = source

@@ -11,6 +11,10 @@ from accompanist.network.graph import Floats
 _SHOWN = 3
 _FAMILIES = np.unique(SAME_FAMILY, axis=0)
 _KEYS = sorted((Key(tonic, mode) for tonic in range(12) for mode in MODES), key=key_states)
+_LAST_NOTES = np.array(
+    [[{0: 1, 4 - key.minor: 0.06, 7: 0.025}.get((tone - key.tonic) % 12, 0.01) for key in _KEYS] for tone in range(12)]
+)
+"""[pitch class, key]: how often a tune ends there."""
 _KEY_FADE, _MODE_FADE = 0.85, 0.97
 _GIVEN_BEATS = 5.0
 _STAYING = 1.5
@@ -39,6 +43,10 @@ class KeyEstimator:
         elif self._modes[key].max() > self._modes[key, mode] + self._staying:
             mode = int(self._modes[key].argmax())
         self.key = _KEYS[key * len(MODES) + mode]
+
+    def ending_on(self, pitch_class: int) -> Key:
+        """The key, given also that the tune's last note is this one. That tells a mode from its relatives."""
+        return _KEYS[int((self._modes.ravel() * _LAST_NOTES[pitch_class]).argmax())] if self._modes.any() else self.key
 
 
 def likeliest(chords: Floats) -> tuple[tuple[Chord, float], ...]:

@@ -21,6 +21,7 @@ from accompanist.harmony.source import ChordSource
 from accompanist.harmony.succession import Succession
 from accompanist.harmony.vocabulary import SAME_FAMILY, chord_number
 from accompanist.music.chords import Chord
+from accompanist.music.keys import Key
 from accompanist.music.meter import Beat
 from accompanist.settings.harmony import HarmonySettings
 
@@ -161,6 +162,9 @@ class ChordPredictor(ChordSource):
         if not self._waited and len(tracker.closed) >= AHEAD_BEATS:
             tracker.smooth(2, thorough=False)
         return chord
+
+    def key_ending_on(self, pitch: int) -> Key:
+        return self._keys.ending_on(pitch % 12)
 
     def plays(self, chord: Chord) -> None:
         if chord != self._succession.chord:

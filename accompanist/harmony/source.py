@@ -5,6 +5,7 @@ from typing import Protocol
 
 from accompanist.harmony.outlook import Outlook
 from accompanist.music.chords import Chord
+from accompanist.music.keys import Key
 from accompanist.music.meter import Beat
 
 
@@ -25,6 +26,10 @@ class ChordSource(Protocol):
     def choose(self) -> Chord:
         """The chord of this beat. Ask again after new evidence, and it may change."""
         ...
+
+    def key_ending_on(self, pitch: int) -> Key:
+        """The key of the tune, if that was its last note."""
+        return self.outlook().key
 
     def plays(self, chord: Chord) -> None:
         """What the band has on this beat, which need not be what was chosen."""

@@ -47,13 +47,15 @@ def join(components: Components, time: float) -> None:
 
 
 def _play(components: Components, time: float, beat: Beat) -> None:
+    key = charted_key(components)
     if not components.clock.external and components.transport.end_if_rested(beat):
         components.band.go_to(Section.ENDING)
+        key = key or components.choice.final_key()
     if beat.closing:
         close_if_finished(components, beat)
     if beat.pulse:
         components.mark(PlayedMark(time, beat.place == 0))
-    components.changes.play(time, beat, charted_key(components), drums_only=not components.transport.band_is_in)
+    components.changes.play(time, beat, key, drums_only=not components.transport.band_is_in)
     if components.band.scripted_chord:
         components.transport.excuse_rest()
 

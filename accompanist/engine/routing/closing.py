@@ -23,7 +23,7 @@ def close_if_finished(components: Components, beat: Beat) -> None:
     pitch = components.player.last_melody_pitch
     if not (beat.meter.weight(beat.place) and pitch is not None):
         return
-    key = charted_key(components) or components.choice.outlook().key
+    key = charted_key(components) or components.choice.final_key()
     chord = final_chord(pitch % 12, components.changes.sounding, key)
     if chord and components.transport.end_with_player():
         components.band.close_on(chord)

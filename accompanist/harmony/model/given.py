@@ -16,7 +16,7 @@ from accompanist.network.graph import Floats
 # Log-odds, on the first beat and on each one after it.
 _KEY = 9.0, 0.2
 _IDIOM = 1.5, 0.1
-_FORM = 4.0, 0.25
+_BLUES_KEY, _BLUES_IDIOM = (9.0, 0.6), (4.0, 0.25)
 _SAME_TONIC_CHORD = 0.6
 """The share of a key's log-odds that goes to the other modes with its tonic chord."""
 _HINT, _HINT_FADE = 6.0, 0.96
@@ -58,12 +58,13 @@ class Given:
 
     @cached_property
     def _evidence(self) -> list[Evidence]:
-        """Whoever names a blues key means its form as well."""
-        idiom, odds = ("blues", _FORM) if self.key and self.key.mode is Mode.BLUES else (self.idiom, _IDIOM)
+        """Whoever names a blues key means its form as well, and a blues stays in its key."""
+        blues = self.key is not None and self.key.mode is Mode.BLUES
+        idiom, *odds = ("blues", _BLUES_KEY, _BLUES_IDIOM) if blues else (self.idiom, _KEY, _IDIOM)
         chosen = np.array([name == idiom for name in self.idioms])
         return [
             Evidence(
                 np.exp(of_key * self._keys) if self.key else None, np.exp(of_idiom * chosen) if chosen.any() else None
             )
-            for of_key, of_idiom in zip(_KEY, odds, strict=True)
+            for of_key, of_idiom in zip(*odds, strict=True)
         ]

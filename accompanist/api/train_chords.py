@@ -7,6 +7,7 @@ from accompanist.api.training import check_effort, checked_corpora, read_corpora
 from accompanist.errors import UsageError
 from accompanist.files.walk import Paths, Report
 from accompanist.harmony.model.loading import load_chord_model
+from accompanist.harmony.model.structure import FORMAT_VERSION
 from accompanist.network.store import save_network
 
 ENOUGH_PIECES = 1000
@@ -41,4 +42,6 @@ def train_chords(
 
     recipe = (ADAPTING if base else Recipe()).scaled(effort)
     metadata |= {"settings": asdict(recipe) | {"seed": seed}, "adapts": base.metadata.get("corpora") if base else None}
-    save_network(replace(fit_chords(sheets, recipe, base, seed, report), metadata=metadata), Path(output))
+    save_network(
+        replace(fit_chords(sheets, recipe, base, seed, report), metadata=metadata), Path(output), FORMAT_VERSION
+    )

@@ -25,28 +25,39 @@ class KeyEstimator:
     """Names the key steadily enough to show: the network's own belief flickers at every borrowed chord."""
 
     def __init__(self, given: Key | None) -> None:
-        self.key = given or Key(0)
+        self._given = given
+        self._likeliest = given or Key(0)
         self._modes: Floats = np.zeros((12, len(MODES)))
-        self._modes[key_states(self.key)] = _GIVEN_BEATS * bool(given)
+        self._modes[key_states(self._likeliest)] = _GIVEN_BEATS * bool(given)
         self._keys: Floats = self._modes.sum(axis=1)
         self._staying = _STAYING * bool(given)
+
+    @property
+    def key(self) -> Key:
+        return self._as_given(self._likeliest)
 
     def update(self, posterior: Floats) -> None:
         """`posterior` is a beat's [key, mode]."""
         self._keys = self._keys * _KEY_FADE + posterior.sum(axis=1)
         self._modes = self._modes * _MODE_FADE + posterior
         self._staying += 0.1 * (_STAYING - self._staying)
-        key, mode = key_states(self.key)
+        key, mode = key_states(self._likeliest)
         if self._keys.max() > self._keys[key] + self._staying:
             key = int(self._keys.argmax())
             mode = int(self._modes[key].argmax())
         elif self._modes[key].max() > self._modes[key, mode] + self._staying:
             mode = int(self._modes[key].argmax())
-        self.key = _KEYS[key * len(MODES) + mode]
+        self._likeliest = _KEYS[key * len(MODES) + mode]
 
     def ending_on(self, pitch_class: int) -> Key:
         """The key, given also that the tune's last note is this one. That tells a mode from its relatives."""
-        return _KEYS[int((self._modes.ravel() * _LAST_NOTES[pitch_class]).argmax())] if self._modes.any() else self.key
+        odds = self._modes.ravel() * _LAST_NOTES[pitch_class]
+        return self._as_given(_KEYS[int(odds.argmax())]) if odds.any() else self.key
+
+    def _as_given(self, key: Key) -> Key:
+        """The player's word for the mode stands for as long as the tonic chord is the same."""
+        given = self._given
+        return given if given and (given.tonic, given.minor) == (key.tonic, key.minor) else key
 
 
 def likeliest(chords: Floats) -> tuple[tuple[Chord, float], ...]:

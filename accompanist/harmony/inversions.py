@@ -8,12 +8,12 @@ _STEPS = {1: 1, 2: 1, 10: -1, 11: -1}
 
 
 def may_pass(before: Chord, chord: Chord, melody_pitch: int | None) -> bool:
-    """Its third is a step from the last bass note, while its root is a leap. The melody must not double that third."""
+    """Its third is a step from the last bass note, and is not the melody's note, which it would double."""
     if chord.quality not in _INVERTED or before.slash is not None or before.root == chord.root:
         return False
     third = chord.tones[1]
     doubled = melody_pitch is not None and melody_pitch % 12 == third
-    return (third - before.bass) % 12 in _STEPS and (chord.root - before.bass) % 12 not in _STEPS and not doubled
+    return (third - before.bass) % 12 in _STEPS and not doubled
 
 
 def passing(before: Chord, chord: Chord, after: Chord) -> Chord:

@@ -42,7 +42,7 @@ class Succession:
             return Chord(chord.root, Quality.POWER)
         if not before or was_bare:
             return chord
-        if chord_number(before) == chord_number(chord):
+        if before == chord.over(before.slash):
             return before
         pitch = tracker.next_note.last.pitch if tracker.next_note else None
         if place.pulse and not tracker.hears_a_hand and may_pass(before, chord, pitch):

@@ -19,7 +19,7 @@ from accompanist.storage import MEGABYTE, read_bytes, write_bytes
 
 Model = TypeVar("Model")
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 """The latest that can be read. Each kind of file is written in the earliest version that can hold it."""
 MAX_MODEL_BYTES = 200 * MEGABYTE
 _DAMAGE = (
@@ -35,8 +35,8 @@ def bundled_path(kind: str) -> Path:
     return folder / f"{kind}.npz"
 
 
-def save_network(network: Network, path: Path) -> None:
-    write_bytes(path, network_bytes(network))
+def save_network(network: Network, path: Path, version: int = 1) -> None:
+    write_bytes(path, network_bytes(network, version))
 
 
 def network_bytes(network: Network, version: int = 1) -> bytes:

@@ -22,4 +22,5 @@ class HarmonySettings(Table):
     colour: float = Field(default=0.5, ge=0, le=1)
     """How colourful chords are, from 0 (plain triads) to 1 (sevenths wherever they fit)."""
     grace_ms: float = Field(default=30, ge=0, le=200)
-    """How long a chord change may wait for the note on the beat. 0 is the tight mode: nothing waits."""
+    """How long a chord change may wait for the note on the beat. A left hand gets three times this.
+    0 is the tight mode: nothing waits."""

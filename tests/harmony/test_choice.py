@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 
 from accompanist.harmony.choice import Chooser, Held
@@ -27,9 +29,25 @@ def test_a_consonant_chord_beats_a_slightly_likelier_one_that_clashes():
 def test_a_change_on_a_weak_beat_must_earn_its_place():
     slight, clear = posterior(C=0.45, G=0.55), posterior(C=0.3, G=0.7)
     chosen = [
-        Chooser().choose(o, Held(number("C")), place) for o, place in ((slight, DOWNBEAT), (slight, WEAK), (clear, WEAK))
+        Chooser().choose(o, Held(number("C")), place)
+        for o, place in ((slight, DOWNBEAT), (slight, WEAK), (clear, WEAK))
     ]
     assert chosen == [number("G"), number("C"), number("G")]
+
+
+def test_a_chord_of_one_beat_must_earn_its_place_except_in_a_hymn():
+    likely, new = posterior(C=0.35, G=0.65), Held(number("C"), is_new=True)
+    assert Chooser().choose(likely, Held(number("C")), WEAK) == number("G")
+    assert Chooser().choose(likely, new, WEAK) == number("C")
+    assert Chooser().choose(replace(likely, idioms={"hymn": 1}), new, WEAK) == number("G")
+
+
+def test_it_changes_to_a_chord_that_will_last():
+    def chosen(**coming):
+        now = posterior(C=0.4, G=0.6)
+        return Chooser().looking_ahead(now, Held(number("C")), WEAK, posterior(**coming).chords, DOWNBEAT)
+
+    assert (chosen(G=1), chosen(C=1)) == (number("G"), number("C"))
 
 
 def test_the_best_path_moves_a_change_to_the_downbeat():

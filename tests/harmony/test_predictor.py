@@ -57,7 +57,7 @@ def test_the_tonic_is_expected_after_a_dominant():
 @pytest.mark.parametrize("pitch", [60, 62, 64, 65, 67, 69, 71])
 def test_a_first_white_key_gets_a_chord_of_a_common_key(pitch):
     [chord], _ = accompany(new_predictor(), notes([(pitch, 1)]))
-    assert pitch % 12 in chord.tones
+    assert (pitch - chord.root) % 12 in (0, 4, 7)
     assert chord.root in (0, 2, 5, 7)
 
 

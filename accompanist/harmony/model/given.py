@@ -15,9 +15,9 @@ from accompanist.network.graph import Floats
 
 # Log-odds, on the first beat and on each one after it.
 _KEY = 9.0, 0.2
-_IDIOM = 1.5, 0.1
+_IDIOM = 2.5, 0.3
 _BLUES_KEY, _BLUES_IDIOM = (9.0, 0.6), (4.0, 0.25)
-_SAME_TONIC_CHORD = 0.6
+_SAME_TONIC_CHORD = 0.4
 """The share of a key's log-odds that goes to the other modes with its tonic chord."""
 _HINT, _HINT_FADE = 6.0, 0.96
 _USUAL_KEYS = np.array([[-0.2 * abs(Key(tonic).sharps - 0.5)] * len(MODES) for tonic in range(12)])

@@ -8,6 +8,7 @@ predicting.
 import numpy as np
 
 from accompanist.harmony.slices import CELLS, HELD, REST, MelodySlice, MetricPosition
+from accompanist.harmony.vocabulary import FOREIGN
 from accompanist.network.graph import Floats
 
 LOOP_BARS = (2, 4, 8, 12)
@@ -23,6 +24,7 @@ _SPANS = np.array([[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0.5, 0.5]], np.float32)
 _LOOP_GAIN, _FIT_GAIN = 0.25, 0.04
 _PROFILE_DECAY, _PROFILE_PRIOR = 0.995, 2.0
 _OPENING_BEATS = 4
+_SETTLED_BEATS, _FIRST_TIME_BEATS = 12, 0.6
 _LOOP_STARTS = (np.cumsum([0, *LOOP_BARS[:-1]]) * _MOST_BEATS).tolist()
 
 
@@ -66,6 +68,14 @@ class History:
             folds[:, :12] += shares
             folds[:, 12] += sum(code != REST for code in codes) / CELLS
             self._folds[rows] = folds
+
+    def is_strange(self, code: int) -> bool:
+        """That cell's note lies outside the scale that the tune has settled in, and has not come lately."""
+        shares = self._profiles[0]
+        if code == REST or self._sounded_beats < _SETTLED_BEATS or shares[code % 12] > _FIRST_TIME_BEATS:
+            return False
+        misfits = FOREIGN @ shares
+        return bool(FOREIGN[misfits < misfits.min() + _FIRST_TIME_BEATS, code % 12].all())
 
     def at(self, place: MetricPosition) -> tuple[Floats, Floats]:
         """For the beat that is opening: the rows, and the features that are the same in every key."""

@@ -1,7 +1,7 @@
 """A small recurrent model, whose prediction of the chord is soft evidence for the network.
 
 Tables forget the form of a tune within a few bars; a recurrent layer does not. It runs over the melody from each of the
-twelve tonics with one set of weights, and an output head then predicts the chord from the likeliest two. The head can
+twelve keys with one set of weights, and an output head then predicts the chord from the likeliest two. The head can
 also be told what is about to be played: live that comes from the song memory, and in hindsight from the melody itself.
 
 `xp` is numpy when playing and jax.numpy when training, so that both run this one definition. The model is an ensemble,
@@ -28,7 +28,7 @@ CHORD_OFFSETS = (0, 1, 3)
 """The beats from now whose chords it names."""
 CHORD_OUTPUTS = len(CHORD_OFFSETS) * len(CHORDS)
 OUTPUTS = CHORD_OUTPUTS + 12 + 1
-"""Logits of those chords, of the beat's melody, and of the tonic."""
+"""Logits of those chords, of the beat's melody, and of the key."""
 PAST_ROWS = 10
 """A quick and a slow profile of the melody, then the shares and first notes of the last four beats."""
 
@@ -43,12 +43,12 @@ _GROUPS = np.arange(OUTPUTS - 1) // len(CHORDS)
 
 
 def project_input(weights: Weights, cells: Any, context: Any) -> Any:
-    """What a beat brings to each tonic's units. `cells` is [..., cell, pitch class]; `context` is place and rhythm."""
+    """What a beat brings to each key's units. `cells` is [..., cell, pitch class]; `context` is place and rhythm."""
     return _by_key(cells) @ weights["cells"] + (context[..., None, :] @ weights["context"] + weights["drive_bias"])
 
 
 def gru_step(xp: Any, weights: Weights, units: Any, from_input: Any) -> Any:
-    """One step of a gated recurrent layer. `units` is [..., tonic, unit]."""
+    """One step of a gated recurrent layer. `units` is [..., key, unit]."""
     size = units.shape[-1]
     from_hidden = units @ weights["echo"]
     gates = 0.5 + 0.5 * xp.tanh(from_input[..., : 2 * size] + from_hidden[..., : 2 * size])

@@ -17,6 +17,7 @@ from accompanist.music.pitch import pitch_class_name
 from accompanist.network.graph import Floats, Ints, Variable
 
 KIND = "chords"
+FORMAT_VERSION = 3
 BASELINE_ARRAYS = ("paper_note", "paper_chord")
 """Stored beside the weights, and used only by `evaluate`."""
 MAX_STEP = 19

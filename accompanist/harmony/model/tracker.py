@@ -29,6 +29,9 @@ from accompanist.music.simultaneity import GRACE_NOTE_BEATS
 from accompanist.network.graph import Floats
 
 _MAX_CATCH_UP_BEATS = 16
+KEEP = 0
+FL = 1e-3
+SLIP = 0
 _NO_BEAT_YET = Beat(0, 0.0, 0.5, 0, 0, Meter(), pulse=False)
 
 
@@ -212,7 +215,8 @@ class ChordTracker:
         return self.next_note.recall.at(self.beat, self.beat * CELLS - (not heard))
 
     def _infer(self, waited: bool) -> _Inference:
-        heard = waited or self.first_code() < HELD
+        code = self.first_code()
+        heard = (waited or code < HELD) and not (SLIP and self._history.is_strange(code))
         case = heard, self.memory.frozen
         if case not in self._inferred:
             self._inferred[case] = self._inference(heard)
@@ -294,6 +298,8 @@ class ChordTracker:
         """Only what was observed stays in the belief. The other evidence sums up the past, so each beat has its own."""
         network = self.model.filter
         melody = network.melody(heard, self.place.kind)
+        if KEEP:
+            melody = network.weighed(melody, Evidence((self._hidden.keys + FL) ** KEEP))
         self._beliefs = self._priors.map(melody.__mul__).told(network, evidence).map(scaled)
         self._keys = self._beliefs.whole.reshape(12, -1).sum(axis=1)
 

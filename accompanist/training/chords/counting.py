@@ -11,8 +11,8 @@ from accompanist.harmony.slices import CELLS, CODES, HELD, PLACES, REST, STRONG_
 from accompanist.harmony.vocabulary import CHORDS, CHORDS_UP, SAME_FAMILY
 from accompanist.network.bridge import fit
 from accompanist.network.graph import Floats, Ints, normalised
+from accompanist.training.chords.blues_form import with_the_form
 from accompanist.training.chords.examples import NO_CHORD, Example
-from accompanist.training.chords.material.blues import FORM_BARS
 
 _BEFORE, _AFTER = np.indices((CODES, CODES))
 _POSSIBLE = (_AFTER // HELD != 1) | ((_BEFORE != REST) & (_BEFORE % 12 == _AFTER % 12))
@@ -26,7 +26,7 @@ _OTHER_MODE = 0.003
 def count_harmony(examples: Sequence[Example], idiom: int, rng: np.random.Generator) -> dict[str, Floats]:
     """One idiom's tables, or those of all the examples if it has none.
 
-    A harmony is a chord in a mode, at a bar of a form. The common ones get several slightly different states.
+    A harmony is a chord in a mode. The common ones get several slightly different states.
     """
     examples = [example for example in examples if example.idiom == idiom] or examples
 
@@ -34,14 +34,14 @@ def count_harmony(examples: Sequence[Example], idiom: int, rng: np.random.Genera
         return np.concatenate([of(example) for example in examples]).astype(int)
 
     keys, chords = column(lambda one: one.keys), column(lambda one: one.chords)
-    sizes = (FORM_BARS, len(MODES), len(CHORDS))
-    parts = column(lambda one: one.form_bars), column(lambda one: one.modes), CHORDS_UP[-keys, chords]
+    sizes = (len(MODES), len(CHORDS))
+    parts = column(lambda one: one.modes), CHORDS_UP[-keys, chords]
     harmonies = np.ravel_multi_index(parts, sizes)
     use = np.bincount(harmonies[chords != NO_CHORD], minlength=1) + 1e-9
     claims = use[:, None] ** 0.45 / np.arange(0.7, STATES)
     kept, copies = np.unique(np.argsort(-claims.ravel(), kind="stable")[:STATES] // STATES, return_counts=True)
     owners = np.repeat(range(len(kept)), copies)
-    _, modes, functions = np.unravel_index(kept, sizes)
+    modes, functions = np.unravel_index(kept, sizes)
 
     known = np.isin(harmonies, kept) & (chords != NO_CHORD)
     now, places = kept.searchsorted(harmonies), column(lambda one: [place.kind for place in one.places])
@@ -82,7 +82,7 @@ def count_harmony(examples: Sequence[Example], idiom: int, rng: np.random.Genera
     over_chord = np.array([*counted["on_beat"], *[counted["off_beat"]] * (CELLS - 1)])[:, owners]
     over_chord = (over_chord / (share @ counted["off_beat"])) ** 0.7 * np.exp(rng.normal(0, 0.3, (STATES, CODES)))
     melody = normalised(over_chord[:, None] * (counted["degree_after"] * _POSSIBLE)[:, None])
-    chords_used = normalised(np.bincount(parts[2], minlength=len(CHORDS)) + 1.0)
+    chords_used = normalised(np.bincount(parts[1], minlength=len(CHORDS)) + 1.0)
     family = normalised(SAME_FAMILY[functions] * chords_used)
     return {
         "state@-1": (share / copies)[owners],
@@ -99,6 +99,7 @@ def count_harmony(examples: Sequence[Example], idiom: int, rng: np.random.Genera
 def first_tables(examples: Sequence[Example], rng: np.random.Generator) -> dict[str, Floats]:
     """The tables of the harmony, before gradient descent refines them."""
     each = [count_harmony(examples, idiom, rng) for idiom in range(len(IDIOMS))]
+    each[IDIOMS.index("blues")] = with_the_form(each[IDIOMS.index("blues")])
     stacked = {name: np.stack([own[name] for own in each], -2 if name == "state@-1" else -3) for name in each[0]}
     return stacked | {
         "key": normalised(np.eye(12) + 2e-4),

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from accompanist.harmony.features import rhythm_features, summarise
-from accompanist.harmony.idioms import IDIOMS
 from accompanist.harmony.model.history import History
 from accompanist.harmony.model.structure import TONIC_DEGREES
 from accompanist.harmony.playback import perform
@@ -18,7 +17,6 @@ from accompanist.music.score import LeadSheet
 from accompanist.network.graph import Floats, Ints
 from accompanist.training.chords.idioms import nearest_idiom
 from accompanist.training.chords.keys import local_keys
-from accompanist.training.chords.material.blues import FORM_BARS
 
 NO_CHORD = -1
 
@@ -38,8 +36,6 @@ class Example:
     """As the network's `key`."""
     modes: Ints
     idiom: int
-    form_bars: Ints
-    """In a blues that we wrote, the bar of its form. Otherwise 0."""
     history_rows: Floats
     history_features: Floats
 
@@ -75,7 +71,6 @@ def prepare(sheet: LeadSheet, idiom: int | None = None) -> Example:
         (tonics - TONIC_DEGREES[modes]) % 12,
         modes,
         idiom,
-        np.array([(beat.bar - 1) % FORM_BARS * (IDIOMS[idiom] == "blues") for beat in beats]),
         *(np.array(column, np.float16) for column in zip(*before, strict=True)),
     )
 

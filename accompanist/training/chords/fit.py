@@ -108,7 +108,7 @@ def _descended(
         steps(recipe.listener_epochs, _MEMBER_PASSAGES), recipe.listener_rate, recipe.listener_decay, orthogonal=True
     )
     start, names = {name: network[name].table for name in tables.NAMES}, list(recurrent.new_member(rng))
-    jobs = [partial(_refine_tables, start, packed(*lessons), of_tables, rng.spawn(1)[0])]
+    jobs = [partial(_refine_tables, start, network["idiom"].states, packed(*lessons), of_tables, rng.spawn(1)[0])]
     for index, own in enumerate(rng.spawn(len(network.arrays["echo"]))):
         weights = {name: network.arrays[name][index] for name in names}
         jobs.append(partial(_fit_member, f"Recurrent model {index + 1}", weights, corpus, of_members, own))
@@ -117,14 +117,16 @@ def _descended(
 
 
 def _refine_tables(
-    start: Parameters, corpus: Batch, descent: Descent, rng: np.random.Generator, report: Report
+    start: Parameters, idioms: Sequence[str], corpus: Batch, descent: Descent, rng: np.random.Generator, report: Report
 ) -> Parameters:
     def loss(factors: Any, batch: Any) -> Any:
         seed, corpus, start = batch
-        return tables.filter_loss(tables.tables_of(factors, start), passages(corpus, seed, _TABLE_PASSAGES))
+        return tables.filter_loss(tables.tables_of(factors, start, idioms), passages(corpus, seed, _TABLE_PASSAGES))
 
     factors = descent.run("Tables", loss, tables.neutral_factors(start, rng), _seeded(rng, corpus, start), report)
-    return {name: normalised(np.asarray(table, float)) for name, table in tables.tables_of(factors, start).items()}
+    return {
+        name: normalised(np.asarray(table, float)) for name, table in tables.tables_of(factors, start, idioms).items()
+    }
 
 
 def _fit_member(

@@ -4,7 +4,7 @@ Each table is the one that we start from, times small factors that share what is
 share of the loss is the likelihood of the melody, which keeps the network a fair model of music to sample from.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import jax
@@ -15,6 +15,7 @@ from accompanist.harmony.model.structure import ACCENTS, DEGREES
 from accompanist.harmony.slices import CELLS, CODES, PLACES
 from accompanist.harmony.vocabulary import CHORDS, PITCHES_DOWN, SAME_FAMILY
 from accompanist.network.graph import Floats
+from accompanist.training.chords.blues_form import melody_owners
 from accompanist.training.chords.examples import NO_CHORD
 from accompanist.training.chords.passages import Batch
 from accompanist.training.descent import Parameters
@@ -43,7 +44,7 @@ def neutral_factors(tables: Mapping[str, Floats], rng: np.random.Generator) -> P
         "moves_by_place": (len(PLACES), idioms, states, states),
         "functions": (idioms, states, len(CHORDS)),
         "degrees": (idioms, states, CODES),
-        "degrees_by_cell": (_MELODY_TABLES, 1, idioms, states, CODES),
+        "degrees_by_cell": (_MELODY_TABLES, idioms, states, CODES),
         "motion": (_MELODY_TABLES, CODES, idioms, 1, CODES),
     }
     pairs = {
@@ -57,24 +58,25 @@ def neutral_factors(tables: Mapping[str, Floats], rng: np.random.Generator) -> P
     }
 
 
-def tables_of(factors: Mapping[str, Any], start: Mapping[str, Floats]) -> dict[str, Any]:
-    by_state = jnp.einsum("isr,tbrc->tbisc", factors["loadings"], factors["motion_by_loading"])
+def tables_of(factors: Mapping[str, Any], start: Mapping[str, Floats], idioms: Sequence[str]) -> dict[str, Any]:
+    """The blues keeps the form that was written for it."""
+    count = start["state@-1"].shape[-1]
+    learned = np.array([idiom != "blues" for idiom in idioms])[:, None]
+    owners = np.arange(len(idioms))[:, None], np.where(learned, np.arange(count), melody_owners(count))
+    by_state = jnp.einsum("isr,tbrc->tbisc", factors["loadings"][owners], factors["motion_by_loading"])
 
     def melody(number: int) -> Any:
-        return (
-            factors["degrees"]
-            + factors["degrees_by_cell"][number]
-            + factors["motion"][number]
-            + by_state[int(number > 1)]
-        )
+        degrees = (factors["degrees"] + factors["degrees_by_cell"][number])[owners]
+        return degrees + factors["motion"][number] + by_state[int(number > 1)]
 
+    moves = factors["moves"] + factors["moves_by_place"] + factors["leaving"] @ factors["arriving"]
     logits = {
         "key": factors["key"][PITCHES_DOWN],
         "idiom@-1": factors["first_idiom"],
         "idiom": factors["idiom"],
-        "state@-1": factors["start"],
-        "state": factors["moves"] + factors["moves_by_place"] + factors["leaving"] @ factors["arriving"],
-        "function": factors["functions"],
+        "state@-1": factors["start"] * learned,
+        "state": moves * learned[..., None],
+        "function": factors["functions"] * learned[..., None],
         "degree_0": jnp.stack([melody(0), melody(1)]),
         **{f"degree_{cell}": melody(cell + 1) for cell in range(1, CELLS)},
     }
@@ -82,7 +84,7 @@ def tables_of(factors: Mapping[str, Any], start: Mapping[str, Floats]) -> dict[s
     return {name: value / value.sum(axis=-1, keepdims=True) for name, value in odds.items()} | {"mode": start["mode"]}
 
 
-def predicted(tables: Mapping[str, Any], belief: Any, kinds: Any) -> Any:
+def _predicted(tables: Mapping[str, Any], belief: Any, kinds: Any) -> Any:
     """Beliefs are [..., idiom, key, state]."""
     mixed = jnp.einsum("...iks,ij,kl->...jls", belief, tables["idiom"], tables["key"])
     return mixed @ jnp.asarray(tables["state"])[kinds]
@@ -99,7 +101,7 @@ def filtered(tables: Mapping[str, Any], batch: Batch) -> tuple[Any, Any]:
     on_beat, off_beat = likelihoods[:, :, 0], likelihoods[:, :, 1] * likelihoods[:, :, 2] * likelihoods[:, :, 3]
 
     def step(belief: Any, beat: tuple[Any, Any]) -> tuple[Any, tuple[Any, Any]]:
-        prior = predicted(tables, belief, beat[0])
+        prior = _predicted(tables, belief, beat[0])
         joint = prior * beat[1]
         total = joint.sum(axis=(1, 2, 3), keepdims=True)
         return joint / total + _FLOOR**3, (prior, total[:, 0, 0, 0])

@@ -40,8 +40,9 @@ def played(told):
             if told and event.index == LAST:
                 predictor.suggest([tone in (2, 7) for tone in range(12)], 7)
             if event.index == LAST:
-                return predictor
+                break
             predictor.choose()
+    return predictor
 
 
 def observed(slices):

@@ -18,7 +18,7 @@ FORMS = {
     "C7 F7 C7 C7 F7 F7 C7 C7 Dm7 G7 C7 G7": 0.04,
 }
 """In C, with how often each is played."""
-FORM_BARS = 12
+_FORM_BARS = 12
 _SCALES = (
     {0: 5, 3: 4, 5: 2.5, 7: 3.5, 10: 2.5},
     {0: 5, 3: 4, 5: 2.5, 6: 1.3, 7: 3.5, 10: 2.5},
@@ -44,7 +44,7 @@ def blues(rng: np.random.Generator) -> LeadSheet:
     chorus = write(form, scale, rng)
     played: Phrase = []
     for number in range(choruses):
-        played += _later(chorus, _BAR * (1 + FORM_BARS * number))
+        played += _later(chorus, _BAR * (1 + _FORM_BARS * number))
         chorus = chorus if again else write(form, scale, rng)
     played = sorted({start: (start, end, step) for start, end, step in played}.values())
     tonic = int(rng.integers(12))
@@ -69,7 +69,7 @@ def _verse(form: list[Chord], scale: dict[int, float], rng: np.random.Generator)
 def _riffs(form: list[Chord], scale: dict[int, float], rng: np.random.Generator) -> Phrase:
     """One riff stays where it is while the chords move under it."""
     riff = _phrase(rng.uniform(3, 7), form[2:4], scale, rng)
-    riffs = [_fitted(riff, form[bar : bar + 2]) for bar in range(0, FORM_BARS, 2)]
+    riffs = [_fitted(riff, form[bar : bar + 2]) for bar in range(0, _FORM_BARS, 2)]
     for index, chance in ((1, 0.3), (2, 0.3), (4, 0.75), (5, 0.3)):
         if rng.random() < chance:
             riffs[index] = _phrase(rng.uniform(3, 7), form[2 * index : 2 * index + 2], scale, rng)
@@ -96,7 +96,7 @@ def _solo(form: list[Chord], scale: dict[int, float], rng: np.random.Generator) 
     bars = int(rng.choice([2, 2, 4]))
     phrases = (
         _later(_phrase(rng.uniform(0.5, 0.9) * _BAR * bars, form[bar : bar + bars], scale, rng), _BAR * bar)
-        for bar in range(0, FORM_BARS, bars)
+        for bar in range(0, _FORM_BARS, bars)
     )
     return [note for phrase in phrases for note in phrase]
 

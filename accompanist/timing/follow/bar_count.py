@@ -5,8 +5,7 @@ from math import floor, inf
 from typing import NamedTuple
 
 from accompanist.files.charts.chart import Chart
-from accompanist.music.meter import Meter
-from accompanist.timing.follow.bars import EARLY_COUNTS, Counts, counts_per_bar
+from accompanist.timing.follow.bars import EARLY_COUNTS, Count, Counts
 from accompanist.timing.follow.chart_place import KEPT_NOTES, ChartPlace, Note
 from accompanist.timing.follow.states import SLOTS
 
@@ -48,29 +47,29 @@ class BarCount:
         self._chart_place: ChartPlace | None = None
 
     @property
-    def place(self) -> tuple[Meter, int]:
+    def place(self) -> Count:
         return self._counts[self.index]
 
     def step(self, step: Step, chart: Chart | None) -> tuple[bool, list[float] | None]:
         """Whether it has moved; and a factor on each count, from the chart."""
-        (meter, before), by_count = self.place, step.by_count
-        size, origin, best = counts_per_bar(meter), self.index - before, by_count.index(max(by_count))
+        (meter, before, size), by_count = self.place, step.by_count
+        origin, best = self.index - before, by_count.index(max(by_count))
         counts = step.counts
         if step.resumed:
-            counts = (self._counts[best][1] - before - 1) % size + 1
+            counts = (self._counts[best].number - before - 1) % size + 1
             self._first_at += step.time - self._heard[-1][0] - counts * step.period if self._heard else 0
         self._first_at = min(self._first_at, step.time)
         counted = self.bar * size + before + counts
         self.index = origin + counted % size
         moved = by_count[best] > max(1, _BAR_ODDS * step.reluctance) * by_count[self.index]
         self.index = best if moved else self.index
-        new_meter, count = self.place
-        self.bar = round((counted / size) - count / counts_per_bar(new_meter))
+        new_meter, count, new_size = self.place
+        self.bar = round((counted / size) - count / new_size)
 
         afresh, elapsed, factors = step.new_tempo or new_meter != meter, step.time - self._first_at, None
         if elapsed < (_COUNT_BACK_SECONDS if afresh else _OPENING_SECONDS if moved or not step.reluctance else 0):
             gone = elapsed / step.period - count - step.slot / SLOTS
-            self.bar, self._chart_place = floor((gone + EARLY_COUNTS) / counts_per_bar(new_meter)), None
+            self.bar, self._chart_place = floor((gone + EARLY_COUNTS) / new_size), None
         elif afresh:
             self._chart_place = None
         elif chart:
@@ -82,14 +81,14 @@ class BarCount:
         return moved, factors
 
     def _read_chart(self, chart: Chart, step: Step, counted: int, origin: int) -> list[float]:
-        size = counts_per_bar(self.place[0])
+        size = self.place.per_bar
         if self._chart_place is None:
             now = counted + step.slot / SLOTS + EARLY_COUNTS
             played = ((floor(now - (step.time - time) / step.period), pitch) for time, pitch in self._heard)
             self._chart_place = ChartPlace(size, played)
         note = Note(step.pitch, step.slot == 0, step.resumed or step.counts >= _LONG_GAP_COUNTS)
         fits, restarted = self._chart_place.weigh(chart, counted, note)
-        self.bar, count = divmod(self._chart_place.settle(counted, self.place[1], step.pitch, restarted), size)
+        self.bar, count = divmod(self._chart_place.settle(counted, self.place.number, step.pitch, restarted), size)
         if restarted is not None:
             self._first_at = -inf
             fits[count] *= _RESTARTED * max(1.0, step.by_count[self.index] / (step.by_count[origin + count] + 1e-6))

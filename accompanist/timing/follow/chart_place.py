@@ -10,12 +10,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from accompanist.files.charts.chart import Chart
+from accompanist.timing.follow.chart_fit import chord_fit
 
 _REACH = 10
 _SLIP, _SLIP_IN_A_PAUSE = 0.01, 0.15
 """The chance, at an onset, of being a count further on; and the same of being a count behind."""
-_ON_THE_BEAT, _OFF_THE_BEAT = (0.45, 1.5), (0.8, 1.2)
-"""Factors on a place whose chord lacks the note, and on one whose chord holds it."""
 _AGAIN = 0.02
 """The odds, after a pause, of starting again from a downbeat or its pickup."""
 _SAME_NOTE, _SAME_BY_DESIGN, _OTHER_NOTE = 3.0, 1.1, 0.05
@@ -39,11 +38,6 @@ class _Restart:
     """The places and pitches that are to come again."""
     odds: float
     by_design: bool
-
-
-def chord_fit(chart: Chart, place: int, size: int, pitch: int, on_beat: bool) -> float:
-    chord = chart.chord(*divmod(place, size), size)
-    return (_ON_THE_BEAT if on_beat else _OFF_THE_BEAT)[pitch % 12 in chord.tones] if chord else 1.0
 
 
 class ChartPlace:

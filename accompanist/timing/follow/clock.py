@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from math import ceil, inf
+from math import ceil
 
 from accompanist.music.meter import Beat, Meter
 from accompanist.timing.counting import nudged, playable
-from accompanist.timing.follow.bars import bars_for, counts_per_beat
+from accompanist.timing.follow.bars import bars_for
 from accompanist.timing.follow.beat_tracker import Anchor, BeatForecast, BeatTracker
 from accompanist.timing.follow.hints import Hints
 from accompanist.timing.follow.modes import CountingIn, Following, Locked, Mode, Searching, Stopped, Waiting
-from accompanist.timing.follow.waiting import wait_seconds
+from accompanist.timing.follow.timekeeping import tables
 from accompanist.timing.free import STEP_SECONDS, Phrasing
 from accompanist.timing.steering import SteerableClock
 from accompanist.timing.taps import Taps
@@ -61,7 +61,9 @@ class FollowingClock(SteerableClock):
         self._taps = Taps()
         self._phrasing = Phrasing()
         self._hints = hints
-        bars_for(meter if tempo_bpm is None else self._meter)  # Now, since the first note cannot wait for it.
+        # Now, since the first note cannot wait for them.
+        bars_for(meter if tempo_bpm is None else self._meter, self._period)
+        tables()
 
     @property
     def running(self) -> bool:
@@ -185,8 +187,8 @@ class FollowingClock(SteerableClock):
     def _guess_place(self, tracker: BeatTracker) -> None:
         """A chart is read by bars, even before there is a pulse."""
         if self._next and tracker.onsets and self._hints().chart:
-            beat = self._beat_after(tracker, self._next.time - tracker.period / 2)
-            bar, place = (beat.bar, beat.count // counts_per_beat(beat.meter)) if beat.bar >= 0 else (0, 0)
+            beat = tracker.beat_after(self._next.time - tracker.period / 2)
+            bar, place = (beat.bar, beat.count // tracker.bars.per_beat) if beat.bar >= 0 else (0, 0)
             self._next = replace(self._next, bar=bar, place=place, meter=beat.meter)
 
     def _join(self, search: Searching, time: float, *, insist: bool = False) -> None:
@@ -196,7 +198,8 @@ class FollowingClock(SteerableClock):
         clear = tracker.support >= _JOIN_SUPPORT - _JOIN_SUPPORT_DROP_PER_SECOND * overdue
         ready = overdue >= 0 and clear and time - tracker.heard_at <= _PAUSE_SECONDS
         if tracker.onsets >= _JOIN_NOTES and (ready or insist):
-            self._plan(tracker, time, -inf if time == tracker.heard_at else time + _JOIN_LEAD_SECONDS, joining=True)
+            lead = -_MISSED * tracker.period if time == tracker.heard_at else _JOIN_LEAD_SECONDS
+            self._schedule(tracker, tracker.beat_after(time + lead), time, None)
 
     # Keeping it.
 
@@ -219,23 +222,23 @@ class FollowingClock(SteerableClock):
         if self._tempo_lock:
             self._mode = Locked()
             return
-        per_beat = counts_per_beat(beat.meter)
-        count = beat.period / per_beat
+        bars = bars_for(beat.meter, beat.period)
+        count = beat.period / bars.per_beat
         back = max(ceil((beat.time - time) / count - 1e-6), 0)
-        bars, place = divmod(beat.place * per_beat - back, len(bars_for(beat.meter).counts))
-        tracker = BeatTracker(
-            bars_for(beat.meter), self._hints, Anchor(beat.time - back * count, count, beat.bar + bars, place)
-        )
+        bar, place = divmod(beat.place * bars.per_beat - back, len(bars.counts))
+        tracker = BeatTracker(bars, self._hints, Anchor(beat.time - back * count, count, beat.bar + bar, place))
         self._next = replace(beat, sure=True)
         self._mode = Following(tracker, beat.time, beat.time - beat.period)
 
-    def _plan(self, tracker: BeatTracker, now: float, played: float, *, joining: bool = False) -> None:
-        """Set the upcoming beat: the first that can still be played. The one before was expected at `played`."""
-        last = self._last
-        beat = self._beat_after(tracker, played if joining and played > -inf else now - _MISSED * tracker.period)
-        while not joining and self._is_played(beat, played):
-            beat = self._beat_after(tracker, beat.time + beat.period / 2)
-        per_beat = counts_per_beat(beat.meter)
+    def _plan(self, tracker: BeatTracker, now: float, played: float | None) -> None:
+        """Choose the upcoming beat: the first that can still be played. The one before was expected at `played`."""
+        beat = tracker.beat_after(now - _MISSED * tracker.period)
+        while played is not None and self._is_played(beat, tracker.bars.per_beat, played):
+            beat = tracker.beat_after(beat.time + beat.period / 2)
+        self._schedule(tracker, beat, now, played)
+
+    def _schedule(self, tracker: BeatTracker, beat: BeatForecast, now: float, played: float | None) -> None:
+        last, per_beat = self._last, tracker.bars.per_beat
         self._meter = self._given_meter or beat.meter
         self._period = playable(beat.period * per_beat)
         hesitating, finished = tracker.silence(beat)
@@ -243,7 +246,7 @@ class FollowingClock(SteerableClock):
         if hesitating > _HOLD_CHANCE:
             due += _HOLD_SECONDS
         else:
-            due += wait_seconds(beat.spread, tracker.chance_of_note(beat), self._period)
+            due += tracker.wait_seconds(beat, self._period)
         # A band that has come in does not go back to a pickup.
         bar = max(beat.bar, min(self._next.bar, 0) if self._next else 0)
         index = last.index + 1 if last else 0
@@ -251,22 +254,14 @@ class FollowingClock(SteerableClock):
             index, max(due, now), self._period, bar, beat.count // per_beat, beat.meter,
             sure=tracker.is_sure_of_bar, closing=finished > _FINISHED_CHANCE,
         )  # fmt: skip
-        self._mode = Following(tracker, expected, played if not joining else -inf)
+        self._mode = Following(tracker, expected, played)
 
-    def _beat_after(self, tracker: BeatTracker, time: float) -> BeatForecast:
-        """In an uneven bar, only some counts are beats."""
-        beat = tracker.beat_after(time)
-        per_beat = counts_per_beat(beat.meter)
-        while beat.count % per_beat or beat.count // per_beat >= beat.meter.beats:
-            beat = tracker.beat_after(beat.time + beat.period / 2)
-        return beat
-
-    def _is_played(self, beat: BeatForecast, played: float) -> bool:
+    def _is_played(self, beat: BeatForecast, per_beat: int, played: float) -> bool:
         """Or so near to the last that it would sound like a stumble."""
         last = self._last
-        if last is None or not last.pulse or played == -inf:
+        if last is None or not last.pulse:
             return beat.time < played + _CLOSEST * beat.period
-        same = (beat.count // counts_per_beat(beat.meter), beat.bar) == (last.place, last.bar)
+        same = (beat.count // per_beat, beat.bar) == (last.place, last.bar)
         return beat.time < max(played, last.time - 0.2 * beat.period) + (_AGAIN if same else _CLOSEST) * beat.period
 
     def _cancel_wait(self, time: float) -> None:

@@ -78,6 +78,11 @@ class Layout:
         later = starts[bar] + (slot // SLOTS + ahead) % np.array(bars)[bar]
         self.to_later_beats = np.eye(beats, dtype=np.float32)[later].transpose(1, 0, 2).reshape(count, -1)
         """[position, how many beats on and then which beat]"""
+        self.beats = np.arange(0, count, SLOTS)
+        """The position of each beat."""
+        into = slot[self.beats] + np.arange(self.cycle)[:, None]
+        self.after_beats = self.beats - slot[self.beats] + into % (np.array(bars) * SLOTS)[bar[self.beats]]
+        """[steps, beat]: the position that lies so many steps after it."""
 
 
 def _real(values: Any) -> Any:
@@ -114,6 +119,8 @@ class Evidence(NamedTuple):
     """[tempo, position before]"""
     steps: Any
     """[tempo, wave]: the likelihood of each step, in the Fourier basis."""
+    keeping: Any
+    """[tempo, 1]: the factor within `steps` on those that are taken in time."""
     arriving: Any
     """[tempo, position]"""
     hesitating: Any
@@ -122,6 +129,14 @@ class Evidence(NamedTuple):
     """[tempo, 1]: to any beat of any bar."""
     jumping: Any
     """[tempo, 1]: to any position."""
+
+
+class Filtered(NamedTuple):
+    belief: Any
+    hesitated: Any
+    """[tempo]: the part of the belief by which the player paused before this onset."""
+    odds: Any
+    """Of the onset: the belief has been divided by them."""
 
 
 def recur(xp: Any, weights: Weights, units: Any, driven: Any) -> Any:
@@ -170,7 +185,7 @@ def evidence(
     real, imaginary = xp.asarray(layout.shifts[0])[shift], xp.asarray(layout.shifts[1])[shift]
     near = xp.concatenate([near, near * miscounting], axis=-1)
     steps = near @ layout.near[0] * real + near @ layout.near[1] * imaginary
-    return Evidence(drift(player), leaving, steps, arriving, rest[..., :HELD_BEATS], slipping, jumping)
+    return Evidence(drift(player), leaving, steps, keeping, arriving, rest[..., :HELD_BEATS], slipping, jumping)
 
 
 def drift(player: Any) -> Any:
@@ -182,8 +197,8 @@ def waits(xp: Any, weights: Weights, layout: Layout) -> Any:
     return layout.to_later_beats * (xp.exp(weights["hesitation"]) @ layout.by_beats_on)
 
 
-def filtered(xp: Any, layout: Layout, waits: Any, belief: Any, heard: Evidence) -> tuple[Any, Any]:
-    """The belief after an onset, from that after the one before; and its part, by tempo, that is a hesitation."""
+def filtered(xp: Any, layout: Layout, waits: Any, belief: Any, heard: Evidence) -> Filtered:
+    """The belief after an onset, from that after the one before."""
     drifted = heard.drift @ belief
     leaving = drifted * heard.leaving
     (a, b), (c, d) = _halves(leaving @ layout.to_waves), _halves(heard.steps)
@@ -193,7 +208,7 @@ def filtered(xp: Any, layout: Layout, waits: Any, belief: Any, heard: Evidence) 
     held = drifted @ waits * (heard.hesitating @ layout.by_beats_on)
     after = (moved + lost @ layout.to_slots.T) * heard.arriving + held @ layout.on_beats
     total = after.sum(axis=(-2, -1), keepdims=True)
-    return after / total + 1e-12, held.sum(axis=-1) / total[..., 0]
+    return Filtered(after / total + 1e-12, held.sum(axis=-1) / total[..., 0], total)
 
 
 def _halves(waves: Any) -> tuple[Any, Any]:

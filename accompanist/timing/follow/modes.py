@@ -47,8 +47,8 @@ class Following:
     tracker: BeatTracker
     expected: float
     """When the upcoming beat is expected. It may be due later, since the band waits for a likely note."""
-    played: float
-    """When the beat before it was expected."""
+    played: float | None
+    """When the beat before it was expected, unless the band is only now coming in."""
 
 
 class Locked:

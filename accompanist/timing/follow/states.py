@@ -5,9 +5,15 @@ of a beat, which takes in sixteenths and triplets. A belief is an array [tempo, 
 the bars of all the meters in turn.
 """
 
+from math import log2
+from typing import TypeVar
+
 import numpy as np
 
 from accompanist.music.meter import Meter
+from accompanist.network.graph import Ints
+
+Slots = TypeVar("Slots", int, Ints)
 
 TEMPOS_PER_OCTAVE = 12
 PERIODS = (0.3 * 2 ** (np.arange(30) / TEMPOS_PER_OCTAVE)).astype(np.float32)
@@ -22,4 +28,10 @@ POSITIONS = len(BAR_BEATS) * SLOTS
 
 def tempo_step(period: float) -> float:
     """Where that period lies among `PERIODS`."""
-    return float(TEMPOS_PER_OCTAVE * np.log2(period / PERIODS[0]))
+    return TEMPOS_PER_OCTAVE * log2(period / PERIODS.item(0))
+
+
+def slots_apart(slot: Slots, other: Slots) -> Slots:
+    """How far the first lies after the other, by the shorter way round the beat."""
+    apart: Slots = (slot - other + SLOTS // 2) % SLOTS - SLOTS // 2
+    return apart

@@ -78,7 +78,7 @@ def scores(weights: Any, batch: Any) -> tuple[Any, Any, Any]:
         now, first, row = onset
         hidden = model.by_tempo(jnp, weights, now, row["gaps"], row["lags"].astype(jnp.float32))
         heard = model.evidence(jnp, weights, model.LEARNED_LAYOUT, now, hidden, row["gaps"][:, 0])
-        belief = jnp.where(first, belief, model.filtered(jnp, model.LEARNED_LAYOUT, waits, belief, heard)[0])
+        belief = jnp.where(first, belief, model.filtered(jnp, model.LEARNED_LAYOUT, waits, belief, heard).belief)
         position, off = row["position"].astype(jnp.int32), tempos - row["tempo"][:, None]
         near = jnp.stack([off, off + TEMPOS_PER_OCTAVE * np.log2(3)], axis=1)
         at_tempo, in_eighths = jnp.moveaxis(jnp.exp(-0.3 * near**2) @ belief, 1, 0)

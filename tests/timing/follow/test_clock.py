@@ -67,7 +67,15 @@ def test_it_waits_for_a_free_players_late_note_and_goes_with_an_early_one():
     beats = np.cumsum([0, *0.6 * np.exp(0.16 * np.sin(1.3 * np.arange(64)))])
     band = follower(100)
     band.play(beats)
-    assert band.times()[12:60] == pytest.approx(beats[12:60], abs=0.035)
+    assert band.times()[12:60] == pytest.approx(beats[12:60], abs=0.025)
+
+
+def test_a_slow_six_eight_is_followed_by_its_eighths_and_played_in_two():
+    andante = np.array([1, 0.5, 0.5, 0.5, 0.5, 1, 1, 1, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 2, 1]) / 3
+    band, beats = follower(36, "6/8"), np.cumsum([0, *5 / 3 * np.exp(0.12 * np.sin(1.3 * np.arange(40)))])
+    band.play(onsets(andante, beats))
+    assert together(band, beats) > 0.9
+    assert band.places()[:38] == [divmod(index, 2) for index in range(38)]
 
 
 def test_chords_and_grace_notes_do_not_throw_it():

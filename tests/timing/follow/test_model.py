@@ -16,7 +16,7 @@ NOTES = [(0.0, 67), (0.52, 69), (0.77, 71), (2.4, 72)]
 def transition(bars, units, hidden, heard, gap):
     """[tempo, position before, position], written out step by step, with no Fourier basis."""
     weights = bars.weights
-    places = [(index - count, count, meter.beats) for index, (meter, count) in enumerate(bars.counts)]
+    places = [(index - count, count, size) for index, (_, count, size) in enumerate(bars.counts)]
     size = SLOTS * len(places)
     jitter, sway = np.exp(np.clip(units @ weights["player"] + weights["player_bias"], -12, 2))[:2]
     logits = hidden @ weights["output"] + weights["output_bias"]
@@ -56,7 +56,7 @@ def test_the_filter_agrees_with_pgmpy(meter):
         if number:
             hidden = model.by_tempo(np, weights, units, seen.gaps, seen.lags)
             heard = model.evidence(np, weights, layout, units, hidden, seen.gaps[0])
-            belief, _ = model.filtered(np, layout, model.waits(np, weights, layout), belief, heard)
+            belief = model.filtered(np, layout, model.waits(np, weights, layout), belief, heard).belief
             tempo, position = f"tempo{number}", f"position{number}"
             tables[tempo, f"tempo{number - 1}"] = heard.drift
             tables[tempo, f"position{number - 1}", position] = transition(

@@ -23,7 +23,7 @@ RUNS = (
     ("drift", FOLLOW),
     ("human", FOLLOW),
 )
-FIGURES = ("beat_f", "bar_f", "in_step", "accuracy", "flubs")
+FIGURES = ("beat_f", "bar_f", "in_step", "accuracy", "flubs", "brief")
 
 
 def load_scorer():

@@ -67,7 +67,9 @@ def later_chords(network: Filter, beats: Sequence[ClosedBeat]) -> list[Floats | 
 
 def _posterior(model: ChordModel, beat: ClosedBeat, message: Floats | None, recurrent: Floats) -> ChordPosterior:
     network, said = model.filter, beat.evidence
-    heard = network.weighed(network.melody(beat.heard, beat.place.kind), Evidence(model.key_evidence(beat.hidden)))
+    heard = network.weighed(
+        network.melody(beat.heard, beat.place.kind), Evidence(model.key_evidence(beat.hidden), model.usual_idioms)
+    )
     beliefs = beat.priors.map(heard.__mul__).told(network, Evidence(said.keys, said.idioms))
     if message is not None:
         beliefs = beliefs._replace(whole=beliefs.whole * message)

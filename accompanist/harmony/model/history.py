@@ -8,7 +8,6 @@ predicting.
 import numpy as np
 
 from accompanist.harmony.slices import CELLS, HELD, REST, MelodySlice, MetricPosition
-from accompanist.harmony.vocabulary import FOREIGN
 from accompanist.network.graph import Floats
 
 LOOP_BARS = (2, 4, 8, 12)
@@ -69,13 +68,9 @@ class History:
             folds[:, 12] += sum(code != REST for code in codes) / CELLS
             self._folds[rows] = folds
 
-    def is_strange(self, code: int) -> bool:
-        """That cell's note lies outside the scale that the tune has settled in, and has not come lately."""
-        shares = self._profiles[0]
-        if code == REST or self._sounded_beats < _SETTLED_BEATS or shares[code % 12] > _FIRST_TIME_BEATS:
-            return False
-        misfits = FOREIGN @ shares
-        return bool(FOREIGN[misfits < misfits.min() + _FIRST_TIME_BEATS, code % 12].all())
+    def is_new(self, pitch_class: int) -> bool:
+        """The tune has been going for a while, and has hardly had that note."""
+        return self._sounded_beats >= _SETTLED_BEATS and self._profiles.item(0, pitch_class) < _FIRST_TIME_BEATS
 
     def at(self, place: MetricPosition) -> tuple[Floats, Floats]:
         """For the beat that is opening: the rows, and the features that are the same in every key."""

@@ -15,11 +15,11 @@ from accompanist.harmony.vocabulary import CHORDS, SAME_FAMILY, TONES
 from accompanist.network.graph import Floats
 
 _BARS = (2, 4, 8)
-_FIRST_TRUST = (0.0, 0.45, 0.3)
+_FIRST_TRUST = (0.0, 0.75, 0.3)
 _GAIN = 0.06
 _UNTRUSTED = 0.4
 _MISFIT_COST = 1.0
-FAMILIAR = 0.4
+FAMILIAR = 0.6
 """From this trust in the song memory on, a passage counts as known."""
 _NOVELTY_GAIN = 0.05
 _POWER = 2.0

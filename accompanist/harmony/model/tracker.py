@@ -29,9 +29,7 @@ from accompanist.music.simultaneity import GRACE_NOTE_BEATS
 from accompanist.network.graph import Floats
 
 _MAX_CATCH_UP_BEATS = 16
-KEEP = 0
-FL = 1e-3
-SLIP = 0
+_SLIP_CHANCE = 0.01
 _NO_BEAT_YET = Beat(0, 0.0, 0.5, 0, 0, Meter(), pulse=False)
 
 
@@ -179,7 +177,10 @@ class ChordTracker:
             network, place = self.model.filter, self.place.after(1)
             beliefs = inference.beliefs.told(network, Evidence(chords=self._played_chord()))
             beliefs = beliefs.map(lambda belief: network.predict(belief, place.kind))
-            evidence = self._from_recurrent(soon), self._from_loop(place, inference.recalled)
+            evidence = (
+                self._from_recurrent(soon),
+                self.model.outside_the_blues(self._from_loop(place, inference.recalled), soon),
+            )
             inference.coming = beliefs.posterior(self.model, *evidence, inference.output.melody)[0].chords
         return inference.coming, later
 
@@ -216,11 +217,18 @@ class ChordTracker:
 
     def _infer(self, waited: bool) -> _Inference:
         code = self.first_code()
-        heard = (waited or code < HELD) and not (SLIP and self._history.is_strange(code))
+        heard = (waited or code < HELD) and not self._is_slip(code)
         case = heard, self.memory.frozen
         if case not in self._inferred:
             self._inferred[case] = self._inference(heard)
         return self._inferred[case]
+
+    def _is_slip(self, code: int) -> bool:
+        """A note on the beat that is new to the tune, and most unlikely. If it lasts or comes again, it is meant."""
+        if code >= HELD or not self._history.is_new(code):
+            return False
+        on_beat = self.model.filter.on_beat(self._slicer.before, code, self.place.kind)
+        return bool(np.vdot(self._priors.from_melody, on_beat) < _SLIP_CHANCE)
 
     def _inference(self, heard: bool) -> _Inference:
         model, code, place = self.model, self.first_code(), self.place
@@ -228,19 +236,18 @@ class ChordTracker:
         output = model.recurrent.predict(self._hidden, code if heard else UNHEARD, place, recalled.ahead)
         keys = together(self.given.usual_keys(self._closed_beats), self._keys_from_recurrent())
         on_beat = model.filter.on_beat(self._slicer.before, code, place.kind) if heard else None
-        beliefs = self._priors.map(lambda prior: model.filter.weighed(together(prior, on_beat), Evidence(keys)))
+        usual = Evidence(keys, model.usual_idioms)
+        beliefs = self._priors.map(lambda prior: model.filter.weighed(together(prior, on_beat), usual))
         beliefs = beliefs.told(model.filter, given)
+        before = together(self._from_memory(recalled), self._from_loop(place, recalled))
         others = together(
-            self._from_memory(recalled),
-            self._from_loop(place, recalled),
-            self.given.opening_chord(place),
-            self._played_chord(),
+            model.outside_the_blues(before, output.chords[0]), self.given.opening_chord(place), self._played_chord()
         )
         melody = output.melody
         if self.next_note and code >= HELD:
             melody = self.next_note.shared_with(melody, self.beat, heard)
         posterior, likelihood = beliefs.posterior(model, self._from_recurrent(output.chords[0]), others, melody)
-        evidence = Evidence(together(keys, given.keys), given.idioms, likelihood)
+        evidence = Evidence(together(keys, given.keys), together(usual.idioms, given.idioms), likelihood)
         return _Inference(recalled, output, evidence, beliefs, posterior)
 
     def _from_recurrent(self, chords: Floats) -> Floats | None:
@@ -298,8 +305,6 @@ class ChordTracker:
         """Only what was observed stays in the belief. The other evidence sums up the past, so each beat has its own."""
         network = self.model.filter
         melody = network.melody(heard, self.place.kind)
-        if KEEP:
-            melody = network.weighed(melody, Evidence((self._hidden.keys + FL) ** KEEP))
         self._beliefs = self._priors.map(melody.__mul__).told(network, evidence).map(scaled)
         self._keys = self._beliefs.whole.reshape(12, -1).sum(axis=1)
 

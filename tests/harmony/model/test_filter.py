@@ -84,7 +84,7 @@ def test_the_band_acts_on_pgmpys_posterior(told, monkeypatch):
     predictor.choose()
     evidence = tracker.evidence()
     assert np.ptp(np.log(evidence.chords)) > 2 and np.ptp(np.log(evidence.keys)) > 1
-    assert (evidence.idioms is not None) == bool(tracker.recalled().chords.any()) == told
+    assert bool(tracker.closed[0].evidence) == bool(tracker.recalled().chords.any()) == told
     ask = asker([*(beat.evidence for beat in tracker.closed), evidence], observed(SLICES))
     assert np.abs(acted_on[0] - ask(f"chord@{LAST}")).max() < 1e-9
     assert np.abs(tracker.keys() - ask(f"key@{LAST}", f"mode@{LAST}")).max() < 1e-9
@@ -104,7 +104,7 @@ def test_the_recurrent_models_evidence_does_not_depend_on_the_hands():
 def test_a_later_chord_comes_back_through_the_network_as_in_pgmpy():
     tracker = played(told=True)._tracker
     network, first, second = tracker.model.filter, *tracker.closed[:2]
-    ask = asker([first.evidence, second.evidence], observed([SLICES[0], SLICES[1][:1]]))
+    ask = asker([first.evidence, second.evidence], observed(SLICES[:1]) | {"place@1": "weak"})
     belief = network.weighed(first.priors.whole * network.melody(first.heard, first.place.kind), first.evidence)
     ours = network.chords(belief * later_chords(network, [first, second])[0])
     assert np.abs(ours - ask("chord@0")).max() < 1e-9 < 0.01 < np.abs(ours - network.chords(belief)).max()

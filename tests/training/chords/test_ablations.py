@@ -20,7 +20,7 @@ def in_a_repeat(tracker_type):
 
 def test_the_network_alone_gives_the_filters_answers():
     tracker = in_a_repeat(NetworkAlone)
-    assert not tracker.evidence()
+    assert tracker.evidence().chords is tracker.evidence().keys is None
     assert np.array_equal(tracker.next_note.steps, tracker.next_note.network_steps())
 
 

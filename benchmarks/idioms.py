@@ -50,7 +50,7 @@ def familiar(scorer, answers):
     unasked = np.mean([scorer.score_piece(piece, answers)["accuracy"] for piece in blues])
     for piece in blues:
         key = f"{pretty_midi.note_number_to_name(60 + tonics[piece])[:-1]} blues"
-        render_files([piece], out_dir=answers / "told", annotations=True, cold=True, key=key)
+        render_files([piece], out_dir=answers / "told", annotations=True, cold=True, settings={"harmony.key": key})
     told = np.mean([scorer.score_piece(piece, answers / "told")["accuracy"] for piece in blues])
     print(f"the blues: accuracy {unasked:.3f} told nothing, and {told:.3f} told its key")
 

@@ -16,7 +16,7 @@ from accompanist.harmony.vocabulary import CHORDS, SAME_FAMILY, TONES
 from accompanist.network.graph import Floats, Ints
 from accompanist.network.viterbi import best_arrivals, viterbi
 
-_CONSONANCE = 0.14
+_CONSONANCE = 0.25
 _CLASH = 0.05
 _EXACT_TYPE = 0.25
 _SEVENTH_COST = 0.02
@@ -26,8 +26,10 @@ _CHANGE_COSTS = np.array([0.13, 0.16, 0.13, 0.07, 0.07, 0.0, 0.0, 0.0])
 """By place."""
 _RECOLOUR_COST = 0.06
 _BRIEF_COST = 0.3
-_BRIEF_BY_IDIOM = {"hymn": -0.3, "dance": -0.1, "standard": -0.1, "song": 0.08, "pop": 0.1, "rock": 0.25}
+_BRIEF_BY_IDIOM = {"hymn": -0.3, "dance": -0.12, "standard": -0.18, "song": 0.5, "pop": -0.08, "rock": 0.05}
 """Added to that. A hymn is expected to have chords of one beat."""
+_SECOND_OF_TWO, _HALF_BAR_COST = PLACES.index("second of two"), 0.15
+"""In a bar of two beats, only a dance tune often has a chord to each."""
 _NEXT_BEAT = 0.4
 """What the next beat counts for, beside this one."""
 
@@ -85,7 +87,10 @@ class Chooser:
     def _worth_after(self, posterior: ChordPosterior, held: Held | None, place: int) -> Floats:
         worth = self._worth(posterior)
         if held:
-            worth -= self._moving(place, held.chord) + self._brevity(posterior) * held.is_new * _OTHER_CHORD[held.chord]
+            cost = self._brevity(posterior) * held.is_new
+            if place == _SECOND_OF_TWO:
+                cost += self._brevity_scale * _HALF_BAR_COST * (1 - posterior.idioms.get("dance", 0))
+            worth -= self._moving(place, held.chord) + cost * _OTHER_CHORD[held.chord]
         return worth
 
     def _brevity(self, posterior: ChordPosterior) -> float:

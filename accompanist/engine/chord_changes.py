@@ -68,10 +68,10 @@ class ChordChanges:
             if self._choice.weigh_left_hand(time):
                 self._review(time)
 
-    def play(self, time: float, beat: Beat, given_key: Key | None, *, drums_only: bool) -> None:
+    def play(self, time: float, beat: Beat, final_key: Key | None, *, drums_only: bool) -> None:
         choice, sounding = self._choice, self.sounding
         self._player.advance(time)
-        key = given_key or (self._cue.outlook if self._cue and sounding else choice.outlook()).key
+        key = final_key or (self._cue.outlook if self._cue and sounding else choice.outlook()).key
         self._band.enter(beat, key)
         choice.script(self._band.scripted_chord)
         if drums_only:

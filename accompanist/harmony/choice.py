@@ -28,7 +28,7 @@ _RECOLOUR_COST = 0.06
 _BRIEF_COST = 0.3
 _BRIEF_BY_IDIOM = {"hymn": -0.3, "dance": -0.12, "standard": -0.18, "song": 0.5, "pop": -0.08, "rock": 0.05}
 """Added to that. A hymn is expected to have chords of one beat."""
-_SECOND_OF_TWO, _HALF_BAR_COST = PLACES.index("second of two"), 0.15
+_SECOND_OF_TWO, _HALF_BAR_COST = PLACES.index("second of two"), 0.3
 """In a bar of two beats, only a dance tune often has a chord to each."""
 _NEXT_BEAT = 0.4
 """What the next beat counts for, beside this one."""

@@ -30,7 +30,7 @@ def test_a_take_gives_what_was_played_whatever_has_changed(tmp_path, monkeypatch
     gig = Gig(tmp_path, settings(harmony__model=model)).play(line()).close(10.9)
     beats = gig.replayed().beats
     model.unlink()
-    monkeypatch.setattr("accompanist.harmony.choice.Chooser.choose", lambda *_: 9)
+    monkeypatch.setattr("accompanist.harmony.succession.Succession._best", lambda *_: 9)
     out = tmp_path / "out.mid"
     assert not run("render", gig.path, "-o", out, "--annotations")
     assert_same_strikes(file_strikes(out.read_bytes()), strikes(gig.events))

@@ -20,8 +20,8 @@ def test_the_last_chord(key, sounding, note, last):
     assert final_chord(parse_pitch_class(note), parse_chord(sounding), parse_key(key)) == (last and parse_chord(last))
 
 
-@pytest.mark.parametrize("key", ["C", "C blues"])
-def test_a_charted_blues_ends_in_the_key_that_was_given(shared, key):
+@pytest.mark.parametrize("key", [None, "C", "C blues"])
+def test_a_charted_blues_ends_on_its_tonic(shared, key):
     settings = {"harmony.chart": shared / "cases/charts/blues.txt"}
     music = accompanist.render(shared / "cases/takes/blues-ending.mid", key=key, settings=settings)
     parts = {part.name: part.notes for part in music.instruments}

@@ -4,7 +4,7 @@ from accompanist.band.form import Section
 from accompanist.engine.components import Components
 from accompanist.engine.marks import BeatMark, PlayedMark
 from accompanist.engine.routing import tune
-from accompanist.engine.routing.closing import charted_key, close_if_finished
+from accompanist.engine.routing.closing import close_if_finished
 from accompanist.music.meter import Beat
 
 
@@ -47,10 +47,10 @@ def join(components: Components, time: float) -> None:
 
 
 def _play(components: Components, time: float, beat: Beat) -> None:
-    key = charted_key(components)
+    key = None
     if not components.clock.external and components.transport.end_if_rested(beat):
         components.band.go_to(Section.ENDING)
-        key = key or components.choice.final_key()
+        key = components.choice.final_key()
     if beat.closing:
         close_if_finished(components, beat)
     if beat.pulse:

@@ -1,4 +1,4 @@
-"""The key in which a tune ends, and ending with a player who has slowed onto the last note."""
+"""Ending with a player who has slowed onto the last note."""
 
 from accompanist.engine.components import Components
 from accompanist.music.chords import Chord, Quality, tonic_chord
@@ -6,25 +6,12 @@ from accompanist.music.keys import Key, Mode
 from accompanist.music.meter import Beat
 
 
-def charted_key(components: Components) -> Key | None:
-    """The key that was given with a chart, while the chart keeps the tune there: it loops, or is on the tonic.
-
-    A chart's own chords can lead the model's guess astray, as the sevenths of a blues do.
-    """
-    chart, key = components.songs.predictor.chart, components.songs.song.settings.harmony.key
-    if not (chart and key):
-        return None
-    sounding = components.changes.sounding
-    return key if chart.endless or (sounding and sounding.root == key.tonic) else None
-
-
 def close_if_finished(components: Components, beat: Beat) -> None:
     """The band's last chord waits for a strong beat, by when a player who was only breathing has gone on."""
     pitch = components.player.last_melody_pitch
     if not (beat.meter.weight(beat.place) and pitch is not None):
         return
-    key = charted_key(components) or components.choice.final_key()
-    chord = final_chord(pitch % 12, components.changes.sounding, key)
+    chord = final_chord(pitch % 12, components.changes.sounding, components.choice.final_key())
     if chord and components.transport.end_with_player():
         components.band.close_on(chord)
 

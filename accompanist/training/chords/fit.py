@@ -58,7 +58,7 @@ class Recipe:
         )
 
 
-ADAPTING = Recipe(8, 0.02, 0.02, 24, 0.0007, 0.0, small_steps=0)
+ADAPTING = Recipe(8, 0.025, 0.02, 24, 0.002, 0.0, small_steps=0)
 """Gentle enough that a few songs bend a trained model without wiping it."""
 
 

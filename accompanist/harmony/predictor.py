@@ -160,7 +160,7 @@ class ChordPredictor(ChordSource):
         self._outlook = None
         # Smoothing takes its turn on the beats that needed only one posterior, which evens out the work.
         if not self._waited and len(tracker.closed) >= AHEAD_BEATS:
-            tracker.smooth(2, thorough=False)
+            tracker.smooth(2 if len(tracker.closed) < AHEAD_BEATS + 4 else 4, thorough=False)
         return chord
 
     def key_ending_on(self, pitch: int) -> Key:

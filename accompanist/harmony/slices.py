@@ -5,7 +5,7 @@ A note rings on for a moment after its release, so that staccato and legato play
 """
 
 from bisect import bisect_right
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import floor, inf
 
 from accompanist.music.meter import Beat, Meter
@@ -46,7 +46,7 @@ class MetricPosition:
 
     def after(self, beats: int) -> "MetricPosition":
         bars, beat = divmod(self.beat + beats, self.meter.beats)
-        return replace(self, bar=self.bar + bars, beat=beat)
+        return MetricPosition(self.bar + bars, beat, self.meter, self.pulse)
 
     @classmethod
     def of(cls, beat: Beat, first_bar: int) -> "MetricPosition":

@@ -32,11 +32,20 @@ class Beliefs(NamedTuple):
 
         Also returns the likelihood of those two together.
         """
-        network = model.filter
-        joint, likelihood = network.chords_by_idiom(self.whole), others
-        if recurrent is not None:
-            tables = joint.sum(axis=0) if self.from_melody is self.whole else network.chords(self.from_melody)
-            likelihood = together(model.chord_evidence(recurrent, tables), others)
-        joint = scaled(together(joint, likelihood))
-        idioms = dict(zip(network.idiom_names, joint.sum(axis=1).tolist(), strict=True))
+        joint, likelihood = self.map(model.filter.chords_by_idiom)._weighed(model, recurrent, others)
+        idioms = dict(zip(model.filter.idiom_names, joint.sum(axis=1).tolist(), strict=True))
         return ChordPosterior(joint.sum(axis=0), melody, idioms), likelihood
+
+    def next_chords(self, model: ChordModel, place: int, recurrent: Floats | None, others: Floats | None) -> Floats:
+        """Likewise for the next beat, which is at that place."""
+        chords = self.map(lambda belief: model.filter.next_chords_by_idiom(belief, place))
+        result: Floats = chords._weighed(model, recurrent, others)[0].sum(axis=0)
+        return result
+
+    def _weighed(
+        self, model: ChordModel, recurrent: Floats | None, others: Floats | None
+    ) -> tuple[Floats, Floats | None]:
+        """Of beliefs [idiom, chord]."""
+        if recurrent is not None:
+            others = together(model.chord_evidence(recurrent, self.from_melody.sum(axis=0)), others)
+        return scaled(together(self.whole, others)), others

@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 from accompanist.harmony.model.evidence import Evidence
 from accompanist.harmony.model.structure import ACCENTS, DEGREES, MODES
 from accompanist.harmony.slices import CELLS, CODES, PLACES, MelodySlice
-from accompanist.harmony.vocabulary import CHORDS, CHORDS_DOWN, CHORDS_UP, SAME_FAMILY
+from accompanist.harmony.vocabulary import CHORDS, CHORDS_DOWN, CHORDS_UP, PITCHES_UP, SAME_FAMILY
 from accompanist.network.graph import Floats, Network, normalised
 
 _PAIRS = DEGREES[:, None, :] * CODES + DEGREES[None, :, :]
 """[code before, code, key]: the row of a melody table."""
-_FUNCTIONS = CHORDS_DOWN + len(CHORDS) * np.arange(12)[:, None]
-"""[key, chord]: where that lies in a flat array [key, function]."""
+_ROOTS = np.eye(12)[PITCHES_UP.ravel()].T.copy()
+"""[root, key and then the root's degree]"""
 
 
 class Filter:
@@ -27,11 +27,13 @@ class Filter:
         self.start = np.multiply.outer(network["key@-1"].table, first)
         self._functions = functions = network["function"].table
         self._modes = network["mode"].table.reshape(first.size, len(MODES))
+        self._modes_by_row = self._modes.T.copy()
         tables = [*network["degree_0"].table, *(network[f"degree_{cell}"].table for cell in range(1, CELLS))]
         rows = [np.moveaxis(table, -1, 1).reshape(CODES * CODES, *first.shape) for table in tables]
         self._on_beat = [rows[accent] for accent in ACCENTS]
         self._off_beat = rows[2:]
-        pairs = (functions * first[..., None]).swapaxes(1, 2) @ self._states[PLACES.index("odd bar")] @ functions
+        self._next_functions = self._states @ functions
+        pairs = (functions * first[..., None]).swapaxes(1, 2) @ self._next_functions[PLACES.index("odd bar")]
         self._successors = normalised(pairs.sum(axis=0) * (1 - SAME_FAMILY))
 
     def predict(self, belief: Floats, place: int) -> Floats:
@@ -60,7 +62,7 @@ class Filter:
     def weighed(self, belief: Floats, evidence: Evidence) -> Floats:
         """The belief times the likelihood of the evidence, unscaled."""
         if evidence.keys is not None:
-            belief = belief * (evidence.keys @ self._modes.T).reshape(belief.shape)
+            belief = belief * (evidence.keys @ self._modes_by_row).reshape(belief.shape)
         if evidence.idioms is not None:
             belief = belief * evidence.idioms[:, None]
         if evidence.chords is not None:
@@ -71,8 +73,11 @@ class Filter:
 
     def chords_by_idiom(self, belief: Floats) -> Floats:
         """[idiom, chord]"""
-        functions = (belief.swapaxes(0, 1) @ self._functions).reshape(len(self._functions), -1)
-        return scaled(functions.take(_FUNCTIONS, axis=1).sum(axis=1))
+        return _by_chord(belief.swapaxes(0, 1) @ self._functions)
+
+    def next_chords_by_idiom(self, belief: Floats, place: int) -> Floats:
+        """The same one beat later, at half the work of `predict` and then that."""
+        return _by_chord(self._keys.T @ ((self._idioms.T @ belief).swapaxes(0, 1) @ self._next_functions[place]))
 
     def chords(self, belief: Floats) -> Floats:
         result: Floats = self.chords_by_idiom(belief).sum(axis=0)
@@ -86,6 +91,11 @@ class Filter:
         """The probability of each chord of another root or third after that one, whatever the melody."""
         result: Floats = self._successors[CHORDS_DOWN[key, chord]].take(CHORDS_DOWN[key])
         return result
+
+
+def _by_chord(functions: Floats) -> Floats:
+    """From [idiom, key, function]."""
+    return scaled(_ROOTS @ functions.reshape(len(functions), 12 * 12, -1)).reshape(len(functions), -1)
 
 
 def scaled(weights: NDArray[Any]) -> Floats:

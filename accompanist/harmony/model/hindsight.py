@@ -40,7 +40,7 @@ def smoothed(model: ChordModel, beats: Sequence[ClosedBeat], count: int, thoroug
 
     The later melody comes in as the recurrent model's evidence, since it can be told what is about to be played. If
     `thorough`, later chords that were played or written come back through the network. If not, each output of the
-    recurrent model serves two beats, which loses little.
+    recurrent model serves two beats, and stands as it is where there was only a melody. That loses little.
     """
     messages = later_chords(model.filter, beats) if thorough else [None] * len(beats)
     summaries = np.array([*(beat.summary for beat in beats), *_UNKNOWN][: count + AHEAD_BEATS - 1])
@@ -50,7 +50,10 @@ def smoothed(model: ChordModel, beats: Sequence[ClosedBeat], count: int, thoroug
         if not offset:
             ahead = summaries[index : index + AHEAD_BEATS]
             output = model.recurrent.predict(beat.hidden, beat.heard.codes[0], beat.place, ahead)
-        posteriors.append(_posterior(model, beat, messages[index], output.chords[offset]))
+        if thorough or beat.evidence or beat.priors.whole is not beat.priors.from_melody:
+            posteriors.append(_posterior(model, beat, messages[index], output.chords[offset]))
+        else:
+            posteriors.append(ChordPosterior(output.chords[offset], beat.summary[1]))
     return posteriors
 
 

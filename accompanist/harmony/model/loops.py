@@ -5,8 +5,6 @@ through a line that fits anything, and let go at one that says otherwise. It cou
 things up. In a tune that repeats itself, the song memory has better to go by.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from accompanist.harmony.model.evidence import remembered
@@ -44,7 +42,7 @@ class Loops:
         if sounds := shares.any():
             self._novelty += _NOVELTY_GAIN * ((familiarity < FAMILIAR) - self._novelty)
         for index, bars in enumerate(_BARS):
-            if (before := self._before(place, bars)) is not None and sounds:
+            if (before := self._before(place.bar, place.beat, bars)) is not None and sounds:
                 kept = SAME_FAMILY.item(before, self.chord)
                 misfit = 0 if kept else float((TONES[self.chord] - TONES[before]) @ shares)
                 self._trust[index] += _GAIN * (max(kept, 0.5 - _MISFIT_COST * misfit) - self._trust[index])
@@ -54,12 +52,11 @@ class Loops:
         """In a long rest the band vamps, on four bars unless it has a loop."""
         trust, bars = max(zip(self._trust, _BARS, strict=True))
         power = _POWER * self._novelty**4 * (trust - _UNTRUSTED) / (1 - _UNTRUSTED)
-        if rest_beats < 2 * place.meter.beats:
-            place = replace(place, beat=0)  # One chord to a bar is something to lean on.
-        else:
-            power, bars = _VAMP_POWER, bars if trust > 0.8 else _VAMP_BARS
-        before = self._before(place, bars) if place.pulse and power > _NEGLIGIBLE else None
+        beat = 0  # One chord to a bar is something to lean on.
+        if rest_beats >= 2 * place.meter.beats:
+            power, bars, beat = _VAMP_POWER, bars if trust > 0.8 else _VAMP_BARS, place.beat
+        before = self._before(place.bar, beat, bars) if place.pulse and power > _NEGLIGIBLE else None
         return None if before is None else remembered(_CERTAIN[before], power)
 
-    def _before(self, place: MetricPosition, bars: int) -> int | None:
-        return self._played.get(((place.bar - bars) % _BARS[-1], place.beat)) if place.bar >= bars else None
+    def _before(self, bar: int, beat: int, bars: int) -> int | None:
+        return self._played.get(((bar - bars) % _BARS[-1], beat)) if bar >= bars else None

@@ -176,12 +176,8 @@ class ChordTracker:
         if inference.coming is None:
             network, place = self.model.filter, self.place.after(1)
             beliefs = inference.beliefs.told(network, Evidence(chords=self._played_chord()))
-            beliefs = beliefs.map(lambda belief: network.predict(belief, place.kind))
-            evidence = (
-                self._from_recurrent(soon),
-                self.model.outside_the_blues(self._from_loop(place, inference.recalled), soon),
-            )
-            inference.coming = beliefs.posterior(self.model, *evidence, inference.output.melody)[0].chords
+            loop = self.model.outside_the_blues(self._from_loop(place, inference.recalled), soon)
+            inference.coming = beliefs.next_chords(self.model, place.kind, self._from_recurrent(soon), loop)
         return inference.coming, later
 
     def keys(self, waited: bool = True) -> Floats:
@@ -289,7 +285,8 @@ class ChordTracker:
 
     def _close(self) -> None:
         heard = self._slicer.close(self.beat)
-        evidence, summary = replace(self.given.at(self._closed_beats), chords=self._played_chord()), summarise(heard)
+        given, summary = self.given.at(self._closed_beats), summarise(heard)
+        evidence = Evidence(given.keys, given.idioms, self._played_chord())
         row = self.memory.close_beat(summary)
         self.closed.append(
             ClosedBeat(self.place, self._priors, heard, evidence, self._hidden, summary, self.named, row)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from accompanist.harmony.model.evidence import Evidence
 from accompanist.harmony.model.structure import ACCENTS, DEGREES, MODES
 from accompanist.harmony.slices import CELLS, CODES, PLACES, MelodySlice
-from accompanist.harmony.vocabulary import CHORDS, CHORDS_DOWN, CHORDS_UP, PITCHES_UP, SAME_FAMILY
+from accompanist.harmony.vocabulary import CHORDS_DOWN, CHORDS_UP, PITCHES_UP, SAME_FAMILY
 from accompanist.network.graph import Floats, Network, normalised
 
 _PAIRS = DEGREES[:, None, :] * CODES + DEGREES[None, :, :]

@@ -13,6 +13,9 @@ from accompanist.music.keys import Key
 from accompanist.music.meter import Beat
 from accompanist.network.graph import Floats, Network
 
+_OTHER_MODES = 0.01
+"""A factor on their states, which may still be needed for a chord that is fixed."""
+
 
 def sample_progression(
     network: Network,
@@ -29,10 +32,9 @@ def sample_progression(
     """
     names = network["idiom"].states
     number = names.index(idiom) if idiom in names else rng.choice(len(names), p=network["idiom@-1"].table)
-    moves, functions = (
-        network["state"].table[:, number],
-        network["function"].table[number][:, CHORDS_DOWN[key_states(key)[0]]],
-    )
+    home, mode = key_states(key)
+    moves, functions = network["state"].table[:, number], network["function"].table[number][:, CHORDS_DOWN[home]]
+    functions = functions * (network["mode"].table[number, :, mode, None] + _OTHER_MODES)
     choices = CHORDS if allowed is None else tuple(allowed)
     # An allowed chord stands for its whole family, so that a state for Am7 can give Am.
     likeness = 0.2 * SAME_FAMILY + np.eye(len(CHORDS))

@@ -13,7 +13,7 @@ def test_a_progression_keeps_to_its_chords_and_changes_on_strong_beats():
     beats = [beat for _, beat in islice(Timeline().beats(), 256)]
     allowed = [parse_chord(symbol) for symbol in ("D", "Em", "G", "A", "Bm")]
     fixed = {0: allowed[0], 128: parse_chord("Bb")}
-    chords = sample_progression(load_network("chords"), beats, Key(2), np.random.default_rng(0), fixed, allowed, "song")
+    chords = sample_progression(load_network("chords"), beats, Key(2), np.random.default_rng(0), fixed, allowed, "pop")
     assert {index: chords[index] for index in fixed} == fixed
     assert set(chords[:128] + chords[129:]) == set(allowed)
     changes = [index for index in range(1, 256) if chords[index] != chords[index - 1]]

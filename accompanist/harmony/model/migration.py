@@ -30,7 +30,9 @@ def _from_version_1(network: Network) -> Network:
     families = [parse_chord(label).family for label in network["chord"].states]
     weights = {parse_chord(symbol).family: weight for symbol, weight in _MINOR_SIGNS.items()}
     minor = 0.5 + 0.5 * tables["function"] @ [weights.get(family, 0) for family in families]
-    tables["mode"] = np.eye(len(MODES))[[MODES.index(Mode.MAJOR), MODES.index(Mode.MINOR)]].T.dot([1 - minor, minor]).T
+    tables["mode"] = np.zeros((len(minor), len(MODES)))
+    tables["mode"][:, MODES.index(Mode.MAJOR)] = 1 - minor
+    tables["mode"][:, MODES.index(Mode.MINOR)] = minor
     for name in ("state@-1", "state", "mode", "function", *(f"degree_{cell}" for cell in range(CELLS))):
         tables[name] = np.expand_dims(tables[name], -2 if name == "state@-1" else -3)
     tables |= {"idiom@-1": np.ones(1), "idiom": np.ones((1, 1))}

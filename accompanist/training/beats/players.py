@@ -11,6 +11,7 @@ from accompanist.music.meter import Beat
 from accompanist.music.score import LeadSheet
 from accompanist.network.graph import Floats, Ints
 from accompanist.training.beats.left_hands import LEFT_HANDS, left_hand
+from accompanist.training.playing import can_swing, swing, wrong_keys
 
 _DIVISIONS = 12
 _FEWEST_NOTES = 8
@@ -108,8 +109,8 @@ def perform(
         notes = notes[notes[:, 0] <= notes[notes[:, 3] == 0, 0].max(initial=0) + 0.01]
     places = np.array([beat.place for beat in route])
     positions, ends = notes[:, 0], notes[:, 1]
-    if player.swing > 0.5 and not route[0].meter.compound and np.mean(np.abs(positions % 0.5 - 0.25) < 0.05) < 0.05:
-        positions, ends = (x // 1 + np.interp(x % 1, [0, 0.5, 1], [0, player.swing, 1]) for x in (positions, ends))
+    if player.swing > 0.5 and not route[0].meter.compound and can_swing(positions):
+        positions, ends = swing(positions, player.swing), swing(ends, player.swing)
 
     lengths = period / _DIVISIONS * np.exp(_tempo_curve(places, period, player, rng))
     if player.rubato:
@@ -135,7 +136,7 @@ def perform(
     lasting = (timed(ends, float(rng.choice([-0.03, 0.03]))) - starts) * rng.uniform(0.55, 1.05)
     lasting = np.maximum(lasting * _touches(len(starts), player, rng), 0.04)
     starts = np.maximum(starts + rng.normal(0, player.error_seconds, len(starts)), 0)
-    wrong = (rng.random(len(starts)) < player.wrong_notes) * rng.choice([-2, -1, 1, 2], len(starts))
+    wrong = wrong_keys(len(starts), player.wrong_notes, rng)
     pitches = notes[:, 2].astype(np.intp) + wrong + rng.integers(-5, 7)
     keys = np.column_stack(
         [starts, starts + lasting, pitches, _velocities(notes, positions, route, player, rng), positions]

@@ -7,6 +7,7 @@ import numpy as np
 from accompanist.music.keys import Key, Mode
 from accompanist.music.score import LeadSheet, Note
 from accompanist.music.symbols import parse_chord
+from accompanist.training.playing import can_swing, swing, wrong_keys
 
 _MODAL_CHORDS = {
     Mode.DORIAN: {"Cm": 0.25, "Bb": 0.15, "F": 0.15, "Eb": 0.0, "Gm": -0.05, "Dm": -0.15},
@@ -68,10 +69,9 @@ def with_any_touch(sheet: LeadSheet, rng: np.random.Generator) -> LeadSheet:
 def swung(sheet: LeadSheet) -> LeadSheet:
     """Off-beat eighths come on the last third of the beat. A tune in compound time, or in sixteenths, is left alone."""
     starts = np.array([note.start for note in sheet.melody])
-    if sheet.timeline.meters[0][1].beat_quarters != 1 or np.mean(np.abs(starts % 0.5 - 0.25) < 0.05) > 0.05:
+    if sheet.timeline.meters[0][1].beat_quarters != 1 or not can_swing(starts):
         return sheet
-    times = np.array([note[:2] for note in sheet.melody])
-    times = times // 1 + np.interp(times % 1, [0, 0.5, 1], [0, 2 / 3, 1])
+    times = swing(np.array([note[:2] for note in sheet.melody]), 2 / 3)
     return replace(
         sheet,
         melody=tuple(
@@ -82,6 +82,6 @@ def swung(sheet: LeadSheet) -> LeadSheet:
 
 def with_slips(sheet: LeadSheet, share: float, rng: np.random.Generator) -> LeadSheet:
     """That share of the notes is a key or two out."""
-    slips = ((rng.random(len(sheet.melody)) < share) * rng.choice([-2, -1, 1, 2], len(sheet.melody))).tolist()
+    slips = wrong_keys(len(sheet.melody), share, rng).tolist()
     melody = tuple(note._replace(pitch=note.pitch + slip) for note, slip in zip(sheet.melody, slips, strict=True))
     return replace(sheet, melody=melody)

@@ -61,12 +61,12 @@ def play_and_report(report: str, *words: str) -> None:
     command()
 
 
-def start_both(jack: JackServer, audio: str, *flags: object, reverb: bool) -> tuple[OnScreen, subprocess.Popen]:
-    """`audio` holds lines for the settings' table of that name."""
+def start_both(jack: JackServer, audio: str, *flags: object, effects: bool) -> tuple[OnScreen, subprocess.Popen]:
+    """`audio` holds lines for the settings' table of that name. `effects` are the program's reverb and chorus."""
     home = Path(os.environ["XDG_CONFIG_HOME"])
     (home / "sound.toml").write_text(f"[audio]\nblock_frames = {jack.period}\n{audio}")
-    program = ["fluidsynth", "-a", "jack", "-m", "jack", "-j", "-r", SAMPLE_RATE, "-R", int(reverb), "-C", 0, "-q"]
-    theirs = start_as_ours(jack, [*program, best_soundfont(print)], ":left")
+    program = ["fluidsynth", "-a", "jack", "-m", "jack", "-j", "-r", SAMPLE_RATE, "-q"]
+    theirs = start_as_ours(jack, [*program, "-R", int(effects), "-C", int(effects), best_soundfont(print)], ":left")
     ours = (sys.executable, "-m", __spec__.name, "ours", home / "report.json")
     return OnScreen(jack, "--in", "virtual", "--config", home / "sound.toml", *flags, program=ours), theirs
 
@@ -80,7 +80,7 @@ def key_delays(jack: JackServer, sound: str) -> np.ndarray:
     """By how many frames each key sounds later than in the program, from one recording of both."""
     alone = "".join(f"{part}_level = 0\n" for part in ("chords", "bass", "drums", "click"))
     audio = f'{alone}volume = 0.4\nreverb = 0\nmelody_sound = {WOOD_BLOCK + 1}\nmelody_instrument = "square"'
-    play, _ = start_both(jack, audio, "--out", sound, "--tempo", TEMPO_BPM, reverb=False)
+    play, _ = start_both(jack, audio, "--out", sound, "--tempo", TEMPO_BPM, effects=False)
     keyboard, path = Peer(jack, "keyboard"), Path(os.environ["XDG_CONFIG_HOME"]) / "keys.wav"
     for port in (VIRTUAL_IN, ":midi_00"):
         jack.connect(keyboard.out, port)
@@ -111,7 +111,7 @@ def pass_on(daw: Peer, program: subprocess.Popen, seconds: float) -> None:
 
 def print_underflows(jack: JackServer, sound: str, seconds: float) -> None:
     flags = "--out", sound, "--out", "virtual", "--thru", "--programs", "--style", "pop", "--tempo", TEMPO_BPM
-    play, program = start_both(jack, "", *flags, reverb=True)
+    play, program = start_both(jack, "", *flags, effects=True)
     start_as_ours(jack, [sys.executable, "-c", BARE, jack.period], "PortAudio-01:out")
     clients = [jack.wait_for_port(port).partition(":")[0] for port in ("PortAudio:out", ":left", "PortAudio-01:out")]
     daw = join(jack)

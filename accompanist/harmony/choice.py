@@ -16,7 +16,7 @@ from accompanist.harmony.vocabulary import CHORDS, SAME_FAMILY, TONES
 from accompanist.network.graph import Floats, Ints
 from accompanist.network.viterbi import best_arrivals, viterbi
 
-_CONSONANCE = 0.25
+_CONSONANCE = 0.2
 _CLASH = 0.05
 _EXACT_TYPE = 0.3
 _SEVENTH_COST = 0.02
@@ -25,11 +25,13 @@ _STANDARD_SEVENTH = 0.2
 _CHANGE_COSTS = np.array([0.13, 0.16, 0.13, 0.07, 0.07, 0.0, 0.0, 0.0])
 """By place."""
 _RECOLOUR_COST = 0.06
-_BRIEF_COST = 0.3
-_BRIEF_BY_IDIOM = {"hymn": -0.7, "dance": -0.3, "standard": -0.2, "song": 1.0, "pop": -0.08, "rock": 0.05}
+_BRIEF_COST = 0.4
+_BRIEF_BY_IDIOM = {"hymn": -0.7, "dance": -0.3, "standard": -0.2, "song": 1.0, "pop": -0.08, "rock": -0.05}
 """Added to that. A hymn is expected to have chords of one beat."""
-_SECOND_OF_TWO, _HALF_BAR_COST = PLACES.index("second of two"), 0.3
+_SECOND_OF_TWO, _HALF_BAR_COST = PLACES.index("second of two"), 0.5
 """In a bar of two beats, only a dance tune often has a chord to each."""
+_NEXT_BEAT_SHARE = 0.6
+"""How much the next beat counts beside this one, since its chord is only a forecast."""
 _USUAL_BEAT_SECONDS, _LEAST_HASTE, _MOST_HASTE = 0.5, 0.4, 1.6
 
 _SEMITONE_ABOVE = np.roll(TONES, 1, axis=1) * (1 - TONES)
@@ -72,7 +74,8 @@ class Chooser:
         staying = self._gains @ coming - self._costs
         costs = self._change_costs[next_place] + self._brevity(posterior) * _OTHER_CHORD[held.chord]
         leaving = staying.max() - held.haste * costs
-        return int((self._worth_after(posterior, held, place) + np.maximum(staying, leaving)).argmax())
+        later = _NEXT_BEAT_SHARE * np.maximum(staying, leaving)
+        return int((self._worth_after(posterior, held, place) + later).argmax())
 
     def best_path(self, posteriors: Sequence[ChordPosterior], places: Sequence[int]) -> list[int]:
         """The chords with the most worth over all the beats together."""

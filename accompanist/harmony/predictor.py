@@ -25,11 +25,12 @@ from accompanist.harmony.vocabulary import SAME_FAMILY, chord_number
 from accompanist.music.chords import Chord
 from accompanist.music.keys import Key
 from accompanist.music.meter import Beat
+from accompanist.network.graph import Floats
 from accompanist.settings.harmony import HarmonySettings
 
 _LIKELY_ONSET = 0.08
-_SETTLED = 0.9
-"""A note is not waited for when one root and third is already this likely."""
+_SETTLED, _FORESEEN = 0.9, 0.7
+"""A note is not waited for when one root and third is this likely in a known song, or was so on the beat before."""
 _USUAL_SUCCESSOR = 0.3
 _TRUSTED = 0.5
 _EXPECTED_BEATS = 4
@@ -43,6 +44,8 @@ class ChordPredictor(ChordSource):
     """
 
     _chosen_on: int | None
+    _forecast: Floats | None
+    """The probabilities of the chords on the beat after the one that was last chosen."""
     _outlook: Outlook | None
 
     def __init__(self, settings: HarmonySettings, tracker_type: type[ChordTracker] = ChordTracker) -> None:
@@ -158,8 +161,8 @@ class ChordPredictor(ChordSource):
         self._tracker.enter(beat)
         self.follower.enter()
         self._tracker.name(None)
-        if (overdue := len(self._tracker.closed) - 3 * AHEAD_BEATS) > 0:
-            self._tracker.smooth(overdue + 1, thorough=False)
+        if (ripe := len(self._tracker.closed) - AHEAD_BEATS) >= 0:
+            self._tracker.smooth(ripe + 2, thorough=False)
         self._waited, self._beat_time = False, beat.time
         self._name_chord()
         self._read_song()
@@ -171,7 +174,11 @@ class ChordPredictor(ChordSource):
             return tracker.first_code() >= HELD
         if tracker.named or tracker.first_code() < HELD or tracker.onset_chance() < _LIKELY_ONSET:
             return False
-        return bool((SAME_FAMILY @ tracker.posterior(waited=False).chords).max() < _SETTLED)
+        if tracker.written:
+            return bool((SAME_FAMILY @ tracker.posterior(waited=False).chords).max() < _SETTLED)
+        # The last beat's forecast tells as well as a posterior would, and that would be void once the note came.
+        forecast = self._forecast if self._chosen_on == tracker.beat - 1 else None
+        return forecast is None or bool((SAME_FAMILY @ forecast).max() < _FORESEEN)
 
     def wait(self) -> None:
         self._waited, self._outlook = True, None
@@ -187,10 +194,7 @@ class ChordPredictor(ChordSource):
             self._keys.update(tracker.keys(self._waited))
         named = self._fingered or self.follower.chord() or tracker.recalled_chord(self._waited)
         self.plays(chord := named or self._succession.infer(self._waited, self._successors))
-        self._outlook = None
-        # Smoothing takes its turn on the beats that needed only one posterior, which evens out the work.
-        if not self._waited and len(tracker.closed) >= AHEAD_BEATS:
-            tracker.smooth(2 if len(tracker.closed) < AHEAD_BEATS + 4 else 4, thorough=False)
+        self._forecast, self._outlook = tracker.coming_chords(self._waited)[0], None
         return chord
 
     def key_ending_on(self, pitch: int) -> Key:
@@ -262,7 +266,7 @@ class ChordPredictor(ChordSource):
         self._keys = KeyEstimator(self._settings.key)
         self._tracker.lean_to(self._idiom)
         self._succession = Succession(self._chooser, self._tracker)
-        self._chosen_on = None
+        self._chosen_on = self._forecast = None
         self._beat_time = 0.0
         self._waited = False
         self._outlook = None

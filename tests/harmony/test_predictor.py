@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from accompanist.errors import AccompanistError
 from accompanist.harmony.memory.file import add_to_memory
 from accompanist.harmony.memory.rehearsal import ROOM
+from accompanist.harmony.model.recurrent import RecurrentModel
 from accompanist.harmony.predictor import ChordPredictor
 from accompanist.music.chords import Chord, Quality
 from accompanist.music.keys import Key, Mode
@@ -185,6 +186,34 @@ def test_it_waits_only_for_a_note_that_may_come():
         predictor.choose()
     assert waits[4]
     assert not any(waits[22:])
+
+
+def play_waiting(predictor, melody):
+    """For each beat that has a note on it: whether the band waited, and whether its root or third then changed."""
+    pitches, chord = {note.start: note.pitch for note in melody}, None
+    for _, beat in islice(Timeline().beats(), int(melody[-1].end)):
+        predictor.enter(beat)
+        if waited := predictor.worth_waiting():
+            predictor.wait()
+        if beat.index in pitches:
+            predictor.hear(pitches[beat.index], beat.index)
+        before, chord = chord, predictor.choose()
+        if before and beat.index in pitches:
+            yield waited, chord.family != before.family
+
+
+def test_it_waits_more_often_where_the_chord_changes_than_where_it_stays():
+    beats = list(play_waiting(new_predictor(), notes(TWINKLE)))
+    changing = [waited for waited, changed in beats if changed]
+    staying = [waited for waited, changed in beats if not changed]
+    assert sum(changing) / len(changing) > max(0.5, sum(staying) / len(staying))
+
+
+def test_the_recurrent_model_predicts_once_a_beat_though_the_band_waits(monkeypatch):
+    calls, predict, melody = [], RecurrentModel.predict, notes(TWINKLE[:7])
+    monkeypatch.setattr(RecurrentModel, "predict", lambda *given: calls.append(given) or predict(*given))
+    assert any(waited for waited, _ in list(play_waiting(new_predictor(), melody)))
+    assert len(calls) == melody[-1].end
 
 
 def test_asking_for_the_outlook_changes_no_later_answer():

@@ -14,7 +14,7 @@ from accompanist.network.graph import Floats, Network
 
 # These were chosen on a held-out slice of the training pieces; fitted ones trust the recurrent model too much.
 _KEY_TRUST = 0.5
-_CHORD_TRUST, _BLUES_CHORD_TRUST = 0.68, 0.25
+_CHORD_TRUST, _BLUES_CHORD_TRUST = 0.85, 0.25
 """The network's states count the bars of a form better than a recurrent layer does."""
 _BLUES_ODDS = 4.0
 """People try a blues more often than training shows one."""

@@ -22,6 +22,8 @@ _MISSED = 0.3
 """A beat that turns out to lie further back than this share of a period is left out."""
 _CLOSEST = 0.35
 """So is one that would follow the last this closely."""
+_FLAM = 0.3
+"""And one that would follow so closely on a beat that the band played late."""
 _AGAIN = 0.5
 """A beat that the player comes to this much later than the band did is played again."""
 _PAUSE_SECONDS = 3.0
@@ -309,7 +311,8 @@ class FollowingClock(SteerableClock):
         if last is None or not last.pulse:
             return beat.time < played + _CLOSEST * beat.period
         same = (beat.count // per_beat, beat.bar) == (last.place, last.bar)
-        return beat.time < max(played, last.time - 0.2 * beat.period) + (_AGAIN if same else _CLOSEST) * beat.period
+        after_expected = played + (_AGAIN if same else _CLOSEST) * beat.period
+        return beat.time < max(after_expected, last.time + _FLAM * beat.period * per_beat)
 
     def _cancel_wait(self, time: float) -> None:
         """Stop waiting for a note, so that a control acts on the beat itself."""

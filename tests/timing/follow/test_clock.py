@@ -1,4 +1,5 @@
 import pickle
+from itertools import pairwise
 
 import mir_eval
 import numpy as np
@@ -54,6 +55,16 @@ def test_it_recovers_from_a_sudden_new_tempo(period):
     band, beats = follower(), np.cumsum([0] + [0.5] * 32 + [period] * 64)
     band.play(onsets(MARCH, beats))
     assert together(band, beats, since=48) > 0.95
+
+
+@pytest.mark.parametrize(("meter", "rhythm"), [("4/4", MARCH), ("3/4", WALTZ)])
+def test_a_late_beat_is_not_followed_at_once_by_the_next(meter, rhythm):
+    gaps = []
+    for seed in range(4):
+        band = follower(meter=meter)
+        band.play(onsets(rhythm, np.cumsum([0, *0.5 * np.random.default_rng(seed).lognormal(0, 0.22, 96)])))
+        gaps += [(after.time - before.time) / after.period for before, after in pairwise(band.beats)]
+    assert min(gaps) > 0.28
 
 
 def test_it_holds_the_tempo_through_a_rest_and_does_not_wait_there():

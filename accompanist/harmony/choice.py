@@ -26,8 +26,8 @@ _CHANGE_COSTS = np.array([0.13, 0.16, 0.13, 0.07, 0.07, 0.0, 0.0, 0.0])
 """By place."""
 _RECOLOUR_COST = 0.06
 _BRIEF_COST = 0.4
-_BRIEF_BY_IDIOM = {"hymn": -0.7, "dance": -0.3, "standard": -0.2, "song": 1.0, "pop": -0.08, "rock": -0.05}
-"""Added to that. A hymn is expected to have chords of one beat."""
+_BRIEF_BY_IDIOM = {"hymn": -0.7, "dance": -0.7, "standard": -0.2, "song": 1.0, "pop": -0.08, "rock": -0.05}
+"""Added to that. A hymn or a dance tune is expected to have chords of one beat."""
 _SECOND_OF_TWO, _HALF_BAR_COST = PLACES.index("second of two"), 0.5
 """In a bar of two beats, only a dance tune often has a chord to each."""
 _NEXT_BEAT_SHARE = 0.6

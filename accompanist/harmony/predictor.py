@@ -29,7 +29,7 @@ from accompanist.network.graph import Floats
 from accompanist.settings.harmony import HarmonySettings
 
 _LIKELY_ONSET = 0.08
-_SETTLED, _FORESEEN = 0.9, 0.7
+_SETTLED, _FORESEEN = 0.9, 0.85
 """A note is not waited for when one root and third is this likely in a known song, or was so on the beat before."""
 _USUAL_SUCCESSOR = 0.3
 _TRUSTED = 0.5

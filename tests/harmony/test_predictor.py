@@ -209,7 +209,8 @@ def test_it_waits_more_often_where_the_chord_changes_than_where_it_stays():
     assert sum(changing) / len(changing) > max(0.5, sum(staying) / len(staying))
 
 
-def test_the_recurrent_model_predicts_once_a_beat_though_the_band_waits(monkeypatch):
+def test_waiting_costs_no_second_run_of_the_recurrent_model(monkeypatch):
+    """The tune ends before smoothing begins, which runs that model too."""
     calls, predict, melody = [], RecurrentModel.predict, notes(TWINKLE[:7])
     monkeypatch.setattr(RecurrentModel, "predict", lambda *given: calls.append(given) or predict(*given))
     assert any(waited for waited, _ in list(play_waiting(new_predictor(), melody)))

@@ -39,8 +39,8 @@ _REGIMES = {
     STRICT: Regime(0.014, 0.002, 0.0007, 0.0001, 0.5),
     STEADY: Regime(0.021, 0.005, 0.003, 0.014, 0.04),
     UNEVEN: Regime(0.032, 0.006, 0.003, 0.014, 0.04),
-    FREE: Regime(0.014, 0.05, 0.008, 0.09, 0.6),
-    LINGERING: Regime(0.014, 0.15, 0.008, 0.09, 0.6, 0.25),
+    FREE: Regime(0.014, 0.025, 0.008, 0.09, 0.6),
+    LINGERING: Regime(0.014, 0.13, 0.008, 0.09, 0.6, 0.2),
     PAUSE: Regime(0.025, 3.0, 0.003, 0.02, 0.1),
     LOST: Regime(0.025, 3.0, 0.003, 0.04, 0.1),
 }
@@ -49,12 +49,12 @@ SWITCHES = np.array([
     [1, 0.004, 0.0003, 0.004, 0, 0.3, 0.001],
     [0.002, 1, 0.002, 0.004, 0, 0.3, 0.001],
     [0.0003, 0.004, 1, 0.004, 0, 2, 0.001],
-    [0.0005, 0.002, 0.002, 0.87, 0.3, 0.5, 0.15],
+    [0.0005, 0.002, 0.002, 0.6, 0.8, 0.5, 0.15],
 ])  # fmt: skip
 """[way, regime of the next note]. The last two are factors on what the beat network believes."""
 
 KEEPING_TIME = np.array([0.13, 0.69, 0.12, 0.06])
-ANY_PLAYER = np.array([0.1, 0.5, 0.1, 0.3])
+ANY_PLAYER = np.array([0.08, 0.38, 0.08, 0.46])
 """Odds on the ways at the outset. The second are for a player who has given the tempo, and starts at once."""
 _FIRST_SPREADS = np.array([[0.035, 0.0], [0.035, 0.01], [0.04, 0.01], [0.15, 0.1]])
 """[way]: the deviations of the level and the swell from a tempo that is given or found."""

@@ -6,7 +6,7 @@ from accompanist.music.simultaneity import ENSEMBLE_SECONDS
 
 _LONGEST_BEATS = 0.55
 _COST_PER_SECOND = 0.03
-_STEADY_COST, _FREE_COST = 1.5, 0.5
+_STEADY_COST, _FREE_COST = 1.5, 0.8
 """Of being late for a beat that has no note on it. A free player's is hard to hit in any case."""
 _SURE = 0.028
 _LINGERING, _LINGERING_SPREADS = 0.3, 2.5

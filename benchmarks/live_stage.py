@@ -40,10 +40,10 @@ def arguments(description: str | None, minutes: float, **others: str) -> argpars
 
 @contextmanager
 def server(period: int) -> Iterator[JackServer]:
-    """With default settings, and takes that are thrown away."""
+    """With real-time priority, as on stage. The settings are the defaults, and takes are thrown away."""
     with TemporaryDirectory() as home:
         os.environ.update(XDG_CONFIG_HOME=home, XDG_DATA_HOME=home)
-        with JackServer(period) as jack:
+        with JackServer(period, realtime=True) as jack:
             yield jack
 
 

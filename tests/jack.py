@@ -69,9 +69,10 @@ def _claim_name():
 class JackServer:
     """A server under a name of its own. As a context manager it ends itself and every client that it spawned."""
 
-    def __init__(self, period=1024):
+    def __init__(self, period=1024, realtime=False):
         self.name = None
         self.period = period
+        self._scheduling = "--realtime" if realtime else "--no-realtime"
         self.period_s = period / SAMPLE_RATE
         self.process = None
         self._clients = []
@@ -89,7 +90,7 @@ class JackServer:
         def answers():
             if self.process is None or self.process.poll() is not None:
                 self.process = subprocess.Popen(
-                    ["jackd", "-n", self.name, "--no-realtime", "-d", "dummy", f"-r{SAMPLE_RATE}", f"-p{self.period}"],
+                    ["jackd", "-n", self.name, self._scheduling, "-d", "dummy", f"-r{SAMPLE_RATE}", f"-p{self.period}"],
                     env=self.env,
                     stdout=subprocess.DEVNULL,
                     stderr=self._log,
